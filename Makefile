@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: MIT
+# The module is built through Kbuild. Everything else is here, and in each folder's build.mk.
+
+VERSION := 0.1.0
+O ?= build
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
+
+.PHONY: all install clean test check lint bench demo
+all:
+
+include mk/rules.mk
+include lib/build.mk $(sort $(wildcard lib/*/build.mk))
+include $(sort $(wildcard tools/*/build.mk))
+include selftests/build.mk
+include $(wildcard examples/build.mk docs/build.mk)
+include mk/check.mk
+
+clean:
+	rm -rf $(O)
+
+-include $(shell find $(O)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+/* What a GPU runtime's glue does to give a queue to a device. */
+#ifndef GPU_PRINTF_DEVICE_H
+#define GPU_PRINTF_DEVICE_H
+
+#include <gpu_printf/queue.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A queue's memory, prefaulted and mapped in one piece. */
+struct gpf_memory {
+	void *address;
+	size_t length;
+	uint64_t module_id; /* 0 unless the module pinned it */
+};
+
+/*
+ * The library copies this. The functions return 0 or what gpf_fail() returns, and get @context.
+ * Once gpf_queue_create() has the description, it calls @release exactly once: at once if it
+ * fails, and otherwise when the queue is closed or abandoned.
+ */
+struct gpf_device {
+	size_t size;
+	const char *name; /* for `gpu-printf list` */
+	void *context;
+
+	/* Let the device store to @memory, uncached, at *@address. */
+	int (*map)(void *context, const struct gpf_memory *memory, uint64_t *address);
+	/* Copy the writers' state to device memory, at *@address: that is the writer handle. */
+	int (*upload)(void *context, const void *state, size_t length, uint64_t *address);
+	/* Optional: read the clock that the writers read. Without it, records have no time. */
+	int (*read_clock)(void *context, uint64_t *ticks);
+	uint64_t clock_hz;
+	/* Optional, from any thread: true once no wave that has begun a call will finish it. */
+	bool (*has_failed)(void *context);
+	/* Undo as much of the above as was done. */
+	void (*release)(void *context);
+};
+
+/**
+ * gpf_queue_default() - get the process's default queue for a device, made on first use
+ * @device: told from others by its name. If the queue exists, @device is released at once.
+ * @layout: GPF_LAYOUT_VERSION, as the writers were compiled with it
+ * @queue: receives the queue, which stays the library's
+ *
+ * Return: 0, -EPROTO if the writers are newer than the library, or another negative errno.
+ */
+int gpf_queue_default(const struct gpf_device *device, uint32_t layout, struct gpf_queue **queue);
+
+/**
+ * gpf_queue_abandon() - say that a queue's device has faulted or is being reset
+ * @queue: from gpf_queue_create() or gpf_queue_default()
+ *
+ * Readers then pass the calls that were never finished. What the queue holds is flushed and the
+ * device released; gpf_queue_default() makes a new queue next time.
+ */
+void gpf_queue_abandon(struct gpf_queue *queue);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: MIT */
+/* Where decoded calls go: as text to a descriptor, or as records to a callback. */
+#ifndef GPU_PRINTF_SINK_H
+#define GPU_PRINTF_SINK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <gpu_printf/error.h>
+#include <gpu_printf/types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct gpf_sink;
+
+/* Whose queue a record came from. Nobody vouches for the strings: escape them for a terminal. */
+struct gpf_origin {
+	uint64_t queue;
+	int32_t pid;
+	int32_t rank; /* -1 outside mpirun and srun */
+	char program[64];
+	char host[72];
+	char device[96];
+	char label[64];
+};
+
+enum gpf_record_flag {
+	GPF_RECORD_TIME = 1 << 0,   /* @time_ns is known */
+	GPF_RECORD_THREAD = 1 << 1, /* @launch, @block, @thread and @shape are known */
+	GPF_RECORD_EVENT = 1 << 2,  /* a host event, and not a print */
+	GPF_RECORD_ERROR = 1 << 3,  /* the event is a failure */
+	GPF_RECORD_STDERR = 1 << 4, /* the program printed it to stderr */
+};
+
+/* One thread's call. */
+struct gpf_record {
+	const char *text; /* what printf would have made: terminated, but %c can put in a NUL too */
+	size_t length;
+	const struct gpf_origin *origin; /* NULL if it came from no queue */
+	const char *format;
+	const char *file; /* "" if unknown, as is @function */
+	const char *function;
+	uint32_t line;
+	uint32_t flags;	  /* GPF_RECORD_* */
+	uint64_t time_ns; /* on the host's CLOCK_REALTIME */
+	uint32_t launch;
+	uint32_t block[3];
+	uint32_t thread[3]; /* within the block; a host thread's id is in [0] */
+	uint32_t shape[3];  /* of the block; zero for a host thread */
+	uint32_t arg_count;
+};
+
+struct gpf_value {
+	uint32_t type;	 /* see <gpu_printf/types.h> */
+	uint32_t length; /* elements, or a string's bytes */
+	union {
+		int64_t i[16];	  /* GPF_I* */
+		uint64_t u[16];	  /* GPF_U* and pointers */
+		double f[16];	  /* GPF_F* */
+		const char *text; /* GPF_STRING: not terminated, and NULL if the pointer was */
+	};
+};
+
+/**
+ * gpf_record_arg() - get an argument as the caller passed it
+ * @record: as given to the callback, not a copy
+ * @index: below @record->arg_count
+ * @value: receives the argument
+ *
+ * Return: 0, or -ERANGE.
+ */
+int gpf_record_arg(const struct gpf_record *record, uint32_t index, struct gpf_value *value);
+
+enum gpf_note_kind {
+	GPF_NOTE_DROPPED,     /* @lines never entered the ring */
+	GPF_NOTE_OVERWRITTEN, /* @lines were overwritten before this reader came to them */
+	GPF_NOTE_HOLE,	      /* a call was not finished, or its bytes were damaged */
+	GPF_NOTE_FORMAT,      /* a site's format does not fit its arguments: said once */
+	GPF_NOTE_CUT,	      /* a site's text was cut to fit a limit: said once */
+};
+
+/* What a reader must be told besides the text. Later releases may add kinds. */
+struct gpf_note {
+	enum gpf_note_kind kind;
+	bool at_least; /* a writer died in mid-call, so @lines may be too low */
+	uint64_t lines;
+	const struct gpf_origin *origin; /* NULL if it came from no queue */
+	const char *text;		 /* one printable line with the cause and the remedy */
+};
+
+/* A result other than 0, which should be a negative errno, stops the reader and is passed on. */
+typedef int gpf_record_fn(const struct gpf_record *record, void *data);
+typedef void gpf_note_fn(const struct gpf_note *note, void *data);
+
+enum gpf_sink_flag {
+	/* Write out what the process has buffered in stdout first, so that the two stay in order.
+	 */
+	GPF_SINK_AFTER_STDIO = 1 << 0,
+};
+
+struct gpf_sink_options {
+	size_t size;
+	gpf_note_fn *note; /* NULL: a line on stderr */
+	void *data;	   /* for the callbacks */
+	uint32_t flags;	   /* GPF_SINK_* */
+	uint32_t threads;  /* the most that format for a descriptor; 0: by the number of CPUs */
+};
+
+/**
+ * gpf_sink_to_fd() - make a sink that writes text
+ * @fd: stays the caller's. Events, and prints meant for stderr, go to stderr instead.
+ * @options: may be NULL
+ * @sink: receives the sink, for one thread at a time
+ *
+ * Under load a drain formats on several threads, and keeps the order. They end with the drain.
+ *
+ * Return: 0, or a negative errno.
+ */
+int gpf_sink_to_fd(int fd, const struct gpf_sink_options *options, struct gpf_sink **sink);
+
+/**
+ * gpf_sink_to_callback() - make a sink that hands over records
+ * @record: called for each record, in order, on the thread that drains
+ * @options: may be NULL
+ * @sink: receives the sink, for one thread at a time
+ *
+ * Return: 0, or a negative errno.
+ */
+int gpf_sink_to_callback(gpf_record_fn *record, const struct gpf_sink_options *options,
+			 struct gpf_sink **sink);
+
+/**
+ * gpf_sink_free() - free a sink, which holds no text between the calls that fill it
+ * @sink: may be NULL
+ */
+void gpf_sink_free(struct gpf_sink *sink);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

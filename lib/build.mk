@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: MIT
+# libgpuprintf, which needs only libc and pthreads. A folder that needs more has its own build.mk.
+
+CORE_FOLDERS := lib lib/format lib/queue lib/reader lib/sink
+CORE_SOURCES := $(wildcard $(CORE_FOLDERS:=/*.c))
+LIBGPUPRINTF := $(O)/lib/libgpuprintf.so
+LIBGPUPRINTF_STATIC := $(O)/lib/libgpuprintf.a
+
+$(call objects,$(CORE_SOURCES)): EXTRA_FLAGS += -fno-semantic-interposition
+$(eval $(call library,gpuprintf,$(CORE_SOURCES),lib/libgpuprintf.map))
+
+.PHONY: install-headers
+install: install-headers
+install-headers:
+	for header in $$(cd include && find gpu_printf -name '*.h'); do \
+		install -D -m 644 include/$$header $(DESTDIR)$(INCLUDEDIR)/$$header || exit; \
+	done
+	install -d $(DESTDIR)$(LIBDIR)/pkgconfig
+	$(call configure,lib/gpuprintf.pc.in) >$(DESTDIR)$(LIBDIR)/pkgconfig/gpuprintf.pc
+
+configure = sed -e 's|@VERSION@|$(VERSION)|; s|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|' \
+	-e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' $(1)

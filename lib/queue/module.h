@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The library's side of /dev/gpu_printf. Each function returns -ENODEV where there is no module,
+ * and otherwise a negative errno on failure, without setting gpf_last_error().
+ */
+#ifndef GPF_MODULE_H
+#define GPF_MODULE_H
+
+#include <gpu_printf/queue.h>
+
+struct gpf_module_queue {
+	int32_t pid; /* in the caller's namespace */
+	enum gpf_owner_state state;
+	int32_t code;
+};
+
+/* Pin a sealed memfd, mapped at @address. Returns the owner's descriptor, close-on-exec. */
+int gpf_module_pin(int memfd, void *address, size_t length, uint64_t *id);
+
+/* End the queue cleanly. The caller still closes @owner_fd; doing only that leaves an orphan. */
+int gpf_module_destroy(int owner_fd);
+
+/* Returns a new read-write open file description of the queue's memfd, close-on-exec. */
+int gpf_module_open(uint64_t id);
+
+int gpf_module_query(uint64_t id, struct gpf_module_queue *queue);
+
+/* Find the caller's queue with the lowest id above @after, or return -ENOENT. */
+int gpf_module_next(uint64_t after, uint64_t *id);
+
+int gpf_module_remove(uint64_t id);
+
+#endif

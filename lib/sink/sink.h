@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+/* How decoders, ours and AMD's, hand calls to a sink. */
+#ifndef GPF_SINK_H
+#define GPF_SINK_H
+
+#include <gpu_printf/sink.h>
+
+#include "format/format.h"
+#include "sink/site.h"
+
+/* Calls of one site: a frame's lanes, or any other run of records that share their place. */
+struct gpf_calls {
+	struct gpf_site *site;
+	struct gpf_rows rows;
+	const struct gpf_origin *origin;
+	uint32_t flags; /* GPF_RECORD_* */
+	uint64_t time_ns;
+	/* With GPF_RECORD_THREAD, row n is thread @first_thread + the number of the nth set bit. */
+	uint64_t lanes;
+	uint32_t first_thread;
+	uint32_t launch;
+	uint32_t block[3];
+	uint32_t shape[3];
+};
+
+struct gpf_sink_ops {
+	int (*put)(struct gpf_sink *sink, const struct gpf_calls *calls);
+	int (*flush)(struct gpf_sink *sink);
+	void (*free)(struct gpf_sink *sink);
+};
+
+struct gpf_sink {
+	const struct gpf_sink_ops *ops;
+	struct gpf_sink_options options;
+};
+
+/* The sink is done with @calls on return, but may hold their text until gpf_sink_flush(). */
+int gpf_sink_put(struct gpf_sink *sink, const struct gpf_calls *calls);
+
+/* A public function that puts calls ends with this. */
+int gpf_sink_flush(struct gpf_sink *sink);
+
+/* Flush, then deliver @note with this text, made printable. Returns the flush's result. */
+int gpf_sink_note(struct gpf_sink *sink, struct gpf_note note, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+
+#endif

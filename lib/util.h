@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef GPF_UTIL_H
+#define GPF_UTIL_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/param.h>
+#include <time.h>
+
+#include <gpu_printf/error.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define container_of(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+#define NSEC_PER_USEC 1000ull
+#define NSEC_PER_MSEC 1000000ull
+#define NSEC_PER_SEC 1000000000ull
+
+static inline uint64_t gpf_now(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+static inline void gpf_sleep(uint64_t ns)
+{
+	nanosleep(&(struct timespec){ ns / NSEC_PER_SEC, ns % NSEC_PER_SEC }, NULL);
+}
+
+/* As gpf_fail() with -errno, and with its description after the message. */
+int gpf_fail_errno(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+int gpf_fail_memory(void);
+
+/* Copy a caller's structure, which starts with its size, into ours. NULL gives the defaults. */
+int gpf_copy_options(void *ours, size_t size, const void *theirs);
+
+/* Write it all, also to a descriptor that does not block. Returns 0 or a negative errno. */
+int gpf_write_all(int fd, const void *bytes, size_t length);
+
+/* One line on stderr, for what goes wrong where there is no caller to return it to. */
+void gpf_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: MIT
+# Flags and rules that every folder shares. V=1 shows the commands.
+
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
+SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+GPF_CPPFLAGS := -D_GNU_SOURCE -DGPF_VERSION='"$(VERSION)"' -Iinclude -Ilib
+GPF_CFLAGS := -std=gnu11 $(WARNINGS) -Wmissing-prototypes -fPIC -pthread $(SANITIZE_FLAGS)
+GPF_CXXFLAGS := -std=gnu++17 $(WARNINGS) -fPIC -pthread $(SANITIZE_FLAGS)
+GPF_LDFLAGS := -pthread $(SANITIZE_FLAGS)
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+# $(call step,NAME) starts a recipe line: it makes the target's folder and says what happens.
+step = @mkdir -p $(@D) && $(if $(V),set -x,printf '  %-6s %s\n' $(1) $@) &&
+
+objects = $(patsubst %,$(O)/obj/%.o,$(basename $(1)))
+
+# $(call have,PART,PACKAGES) is y if pkg-config knows the packages, and else says what is left out.
+have = $(if $(shell $(PKG_CONFIG) --exists $(2) 2>/dev/null && echo y),y,$(call leave_out,$(1),$(2)))
+leave_out = $(if $(filter 0,$(MAKELEVEL)),$(info Leaving out $(1): it needs $(2).))
+
+# An object adds its own flags with `$(call objects,FILES): EXTRA_FLAGS += ...`, and a program its
+# own libraries with `PROGRAM: private LDLIBS += ...`.
+$(O)/obj/%.o: %.c
+	$(call step,CC) $(CC) $(GPF_CPPFLAGS) $(CPPFLAGS) $(GPF_CFLAGS) $(CFLAGS) $(EXTRA_FLAGS) \
+		-MMD -MP -c -o $@ $<
+
+$(O)/obj/%.o: %.cpp
+	$(call step,CXX) $(CXX) $(GPF_CPPFLAGS) $(CPPFLAGS) $(GPF_CXXFLAGS) $(CXXFLAGS) \
+		$(EXTRA_FLAGS) -MMD -MP -c -o $@ $<
+
+LINKER = $(CC)
+link = $(call step,LD) $(LINKER) $(GPF_LDFLAGS) $(LDFLAGS) -o $@ \
+	$(filter %.o,$^) $(filter %.a %.so,$^) $(LDLIBS)
+archive = $(call step,AR) rm -f $@ && $(AR) rcs $@ $(filter %.o,$^)
+
+# $(eval $(call library,NAME,SOURCES,VERSION_SCRIPT)) builds and installs libNAME.so and libNAME.a.
+# A library's threads and exit handlers must outlive a dlclose(), hence nodelete.
+define library
+$(O)/lib/lib$(1).so.0: $(call objects,$(2)) $(3)
+	$$(link) -shared -Wl,-soname,$$(@F),--version-script=$(3),-z,nodelete,-rpath,'$$$$ORIGIN'
+$(O)/lib/lib$(1).so: $(O)/lib/lib$(1).so.0
+	@ln -sf $$(<F) $$@
+$(O)/lib/lib$(1).a: $(call objects,$(2))
+	$$(archive)
+all: $(O)/lib/lib$(1).so $(O)/lib/lib$(1).a
+.PHONY: install-lib$(1)
+install: install-lib$(1)
+install-lib$(1): all
+	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(O)/lib/lib$(1).so.0 $(O)/lib/lib$(1).a
+	ln -sf lib$(1).so.0 $(DESTDIR)$(LIBDIR)/lib$(1).so
+endef

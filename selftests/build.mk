@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: MIT
+# Each folder's build.mk adds to these lists. A test prints TAP, and exits with 4 to skip.
+#   TESTS         run on this machine
+#   GUEST_TESTS   run in the QEMU guest with the module, or on a machine that has it loaded
+#   GPU_TESTS     need a GPU; `make test` runs them too, and they skip without one
+#   TEST_HELPERS  what the tests run or load
+# A program is named as $(T)/FOLDER/NAME and linked from selftests/FOLDER/NAME.c; a script is named
+# by its path in the tree.
+
+T := $(O)/selftests
+TESTS :=
+GUEST_TESTS :=
+GPU_TESTS :=
+TEST_HELPERS :=
+
+# The harness is the kernel's own, and Debian ships it only inside the source tarball.
+KERNEL_FILES ?= build/kernel-files
+$(KERNEL_FILES)/.unpacked:
+	$(call step,UNPACK) scripts/unpack-kernel-files.sh $(@D) && touch $@
+
+TEST_SOURCES := $(shell find selftests -name '*.c' -o -name '*.cpp')
+$(call objects,$(TEST_SOURCES)): EXTRA_FLAGS += -Iselftests -isystem $(KERNEL_FILES)
+$(call objects,$(TEST_SOURCES)): | $(KERNEL_FILES)/.unpacked
+
+$(T)/%: $(O)/obj/selftests/%.o $(LIBGPUPRINTF_STATIC)
+	$(link)
+
+include $(sort $(wildcard selftests/*/build.mk))
+
+.PHONY: selftests
+selftests: all $(TESTS) $(GUEST_TESTS) $(GPU_TESTS) $(TEST_HELPERS)

@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: MIT
+# A file that needs more than libgpuprintf is taken out of TOOL_SOURCES where that is missing.
+
+TOOL := $(O)/bin/gpu-printf
+TOOL_SOURCES := $(wildcard tools/gpu-printf/*.c)
+
+$(TOOL): private LDLIBS += -Wl,-rpath,'$$ORIGIN/../lib'
+$(TOOL): $(call objects,$(TOOL_SOURCES)) $(LIBGPUPRINTF)
+	$(link)
+all: $(TOOL)
+
+.PHONY: install-tool
+install: install-tool
+install-tool: all
+	install -D -t $(DESTDIR)$(BINDIR) $(TOOL)
