@@ -14,7 +14,11 @@ struct gpf_module_queue {
 	int32_t code;
 };
 
-/* Pin a sealed memfd, mapped at @address. Returns the owner's descriptor, close-on-exec. */
+/*
+ * Pin a sealed memfd, all of which is mapped at @address. Returns the owner's descriptor,
+ * close-on-exec. The limits are -EDQUOT (the user's pinned memory), -ENOSPC (the machine's) and
+ * -EMFILE (the user's live queues). Ids count up from 1.
+ */
 int gpf_module_pin(int memfd, void *address, size_t length, uint64_t *id);
 
 /* End the queue cleanly. The caller still closes @owner_fd; doing only that leaves an orphan. */
@@ -22,6 +26,9 @@ int gpf_module_destroy(int owner_fd);
 
 /* Returns a new read-write open file description of the queue's memfd, close-on-exec. */
 int gpf_module_open(uint64_t id);
+
+/* Returns a dma-buf of a live queue's whole memfd, close-on-exec, or -ESTALE for an orphan. */
+int gpf_module_export(uint64_t id);
 
 int gpf_module_query(uint64_t id, struct gpf_module_queue *queue);
 
