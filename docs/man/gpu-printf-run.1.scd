@@ -1,0 +1,39 @@
+gpu-printf-run(1)
+
+; SPDX-License-Identifier: MIT
+
+# NAME
+
+gpu-printf-run - run a program that was built without gpu_printf
+
+# SYNOPSIS
+
+*gpu-printf run* [*--check-opencl*] *--* _COMMAND_ [_ARG_...]
+
+# DESCRIPTION
+
+Runs _COMMAND_ with the hooks of gpu_printf in its environment, so they reach the
+processes that it starts too. SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1 and
+SIGUSR2 are passed on to it.
+
+# OPTIONS
+
+*--check-opencl*
+	Add a layer to *OPENCL_LAYERS* that reports each OpenCL call that fails, and
+	each command that ends with a negative status. A report is a line on stderr
+	and an event in the process's host queue, where *gpu-printf-show*(1) finds it
+	after a crash. If no process loaded the layer, a last line says so.
+
+# EXIT STATUS
+
+That of _COMMAND_, or 128 plus the number of the signal that killed it. 127 if it
+was not found, 126 if it could not be run, 1 if a hook could not be set up, and 2
+for wrong usage.
+
+# EXAMPLES
+
+	gpu-printf run --check-opencl -- ./blur photo.png
+
+# SEE ALSO
+
+*gpu-printf*(1), *gpu-printf-check*(1), *gpu-printf-show*(1)
