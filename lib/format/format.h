@@ -10,6 +10,10 @@
 
 #include <gpu_printf/sink.h>
 
+/* The most that a width or a number's precision can be, and the most text from one call. */
+#define GPF_MAX_FIELD (1 << 20)
+#define GPF_MAX_TEXT (16u << 20)
+
 /* Immutable once compiled, so threads can share it. */
 struct gpf_format;
 
