@@ -11,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <gpu_printf/error.h>
+
 #include "child.h"
 #include "command.h"
 
@@ -27,7 +29,7 @@ static int find_library(const char *name, char path[PATH_MAX])
 	char wanted[2 * PATH_MAX];
 	Dl_info core;
 
-	if (!dladdr(dlsym(RTLD_DEFAULT, "gpf_last_error"), &core))
+	if (!dladdr(gpf_last_error, &core))
 		return complain("cannot tell where libgpuprintf is");
 
 	snprintf(wanted, sizeof(wanted), "%s/%s", dirname(strdupa(core.dli_fname)), name);
