@@ -93,5 +93,5 @@ run_tests() {
 		fi
 		rm -rf "$scratch"
 	done
-	exit $failed
+	return $failed
 }
