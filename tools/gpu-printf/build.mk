@@ -4,6 +4,11 @@
 TOOL := $(O)/bin/gpu-printf
 TOOL_SOURCES := $(wildcard tools/gpu-printf/*.c)
 
+ifneq ($(call have,--json,json-c),)
+$(call objects,$(TOOL_SOURCES)): EXTRA_FLAGS += -DHAVE_JSON_C $(shell $(PKG_CONFIG) --cflags json-c)
+$(TOOL): private LDLIBS += $(shell $(PKG_CONFIG) --libs json-c)
+endif
+
 $(TOOL): private LDLIBS += -Wl,-rpath,'$$ORIGIN/../lib'
 $(TOOL): $(call objects,$(TOOL_SOURCES)) $(LIBGPUPRINTF)
 	$(link)

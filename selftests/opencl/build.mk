@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: MIT
+
+TESTS += selftests/opencl/check.sh selftests/opencl/run.sh
