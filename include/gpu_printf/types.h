@@ -12,7 +12,7 @@ typedef ulong gpf_u64;
 typedef unsigned char gpf_u8;
 typedef unsigned short gpf_u16;
 typedef unsigned int gpf_u32;
-typedef unsigned long long gpf_u64;
+typedef __UINT64_TYPE__ gpf_u64;
 #endif
 
 #define GPF_MAX_ARGS 255

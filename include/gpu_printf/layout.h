@@ -1,0 +1,193 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The bytes of a queue, which writers, readers and stored images share. docs/design.md explains
+ * the protocol. Integers are little-endian. Also compiled as OpenCL C.
+ *
+ *	0		4 KiB		512 KiB		+ annex_size	+ ring_size
+ *	| control	| site table	| annex		| ring of frames	|
+ *
+ * A position counts the bytes ever reserved in the ring, so it never repeats.
+ */
+#ifndef GPU_PRINTF_LAYOUT_H
+#define GPU_PRINTF_LAYOUT_H
+
+#include <gpu_printf/types.h>
+
+/* A writer's target defines this first, if its functions need more. */
+#ifndef GPF_INLINE
+#define GPF_INLINE static inline
+#endif
+
+#define GPF_MAGIC 0x515450555047ff7ful /* "\x7f\xffGPUPTQ" */
+#define GPF_LAYOUT_VERSION 1
+
+#define GPF_SITES_START 4096u
+#define GPF_SITES_END (512u << 10)
+#define GPF_MAX_TABLE_SITE (16u << 10) /* so that one huge format cannot fill the table */
+#define GPF_REGION_ALIGN (64u << 10)   /* the largest page size */
+#define GPF_MIN_RING (64u << 10)
+#define GPF_MAX_RING (2048u << 20)
+#define GPF_MAX_FRAME(ring_size) ((ring_size) / 4)
+#define GPF_FRAME_ALIGN 8u
+#define GPF_MARKS 256u
+
+/* As enum gpf_full has them. */
+#define GPF_POLICY_WAIT 1
+#define GPF_POLICY_DROP 2
+#define GPF_POLICY_OVERWRITE 3
+
+#define GPF_QUEUE_KEEP 1u /* not to be removed after a clean exit */
+
+/* Written by the owner before anyone else sees the queue. */
+struct gpf_identity {
+	gpf_u64 magic;
+	gpf_u32 version;
+	gpf_u32 policy;
+	gpf_u64 key; /* random, so that printed data cannot pass for a seal */
+	gpf_u64 ring_size;
+	gpf_u64 annex_size; /* for writers that cannot use the ring */
+	gpf_u64 id;
+	gpf_u64 created_ns;
+	gpf_u64 clock_ticks; /* the writers' clock read this at clock_ns on CLOCK_REALTIME */
+	gpf_u64 clock_ns;
+	gpf_u64 clock_hz; /* 0 if the writers have no clock */
+	gpf_u32 flags;	  /* GPF_QUEUE_* */
+	int pid;
+	int rank;
+	gpf_u32 reserved;
+	char program[64];
+	char host[72];
+	char device[96];
+	char label[64];
+	gpf_u64 spare[15];
+};
+
+/* A count kept in device memory and copied here. The greater of the two is the best known. */
+struct gpf_count {
+	gpf_u64 exact;	/* stored by a wave that is counting alone */
+	gpf_u64 recent; /* stored now and then, in any order, while none is alone */
+};
+
+/* Each party stores to cache lines of its own. */
+struct gpf_control {
+	struct gpf_identity identity;
+
+	/* The owner's. */
+	gpf_u64 consuming; /* whether a consumer holds its lock; one that comes or goes says so too
+			    */
+	gpf_u64 end;	   /* GPF_OWNER_* in the low half, and the exit status above it */
+	gpf_u64 writers_gone; /* no unfinished call will be finished */
+	gpf_u64 owner_spare[13];
+
+	/* The consumer's. It stores tail first, so the count never runs ahead of it. */
+	gpf_u64 tail;
+	gpf_u64 consumed_lines; /* delivered, or reported as overwritten */
+	gpf_u64 told_dropped;
+	gpf_u64 told_overwritten;
+	gpf_u64 consumer_spare[12];
+
+	/* The writers'. */
+	struct gpf_count dropped;
+	struct gpf_count finished; /* lines sealed, counted only under "overwrite" */
+	gpf_u64 lapped;		   /* changes when a slow writer may have damaged newer frames */
+	gpf_u64 writer_spare[11];
+
+	gpf_u64 spare[144];
+
+	/*
+	 * The head is in device memory, so each writer leaves its frame's end in the mark for the
+	 * part of the ring where the frame starts. Writers of one part race, so the head is the
+	 * greatest mark, or a frame's end in the rest of that part.
+	 */
+	gpf_u64 marks[GPF_MARKS];
+};
+
+/* Followed by the types, format, file and function, each padded with zeros to 4 bytes. */
+struct gpf_site_header {
+	gpf_u32 line;
+	gpf_u32 arg_count;
+	gpf_u32 format_length;
+	gpf_u32 file_length;
+	gpf_u32 function_length;
+};
+
+#define GPF_FRAME_EVENT 1u /* a host event, and not a print */
+#define GPF_FRAME_ERROR 2u /* the event is a failure */
+#define GPF_FRAME_CUT 4u   /* a string did not fit */
+
+/*
+ * One wave's call. After the header come the site if the frame carries it, a column for each
+ * argument, the strings, and zeros up to GPF_FRAME_ALIGN. A column has a value for each lane, or
+ * one for all, and a value takes at least 4 bytes.
+ */
+struct gpf_frame {
+	gpf_u64 seal;
+	gpf_u32 size;
+	gpf_u32 site; /* its offset in the queue, or 0 if the frame carries it */
+	gpf_u64 ticks;
+	gpf_u64 lanes;
+	gpf_u32 shared; /* bit n: column n has one value. Later columns never do. */
+	gpf_u32 launch;
+	gpf_u32 first_thread; /* lane 0's index in the block, x fastest; or a host thread's id */
+	gpf_u32 block[3];
+	gpf_u16 shape[3];
+	gpf_u16 flags; /* GPF_FRAME_* */
+};
+
+#define GPF_PAD4(bytes) (((bytes) + 3) & ~3u)
+#define GPF_VALUE_BYTES(type) GPF_PAD4(GPF_TYPE_BYTES(type))
+
+/* A frame's checksum is the sum of this over its words after the seal, so lanes can share it. */
+GPF_INLINE gpf_u32 gpf_checksum_term(gpf_u32 offset, gpf_u32 word)
+{
+	gpf_u64 product = (gpf_u64)(word + offset * 0x9e3779b1u) * 0xc2b2ae3du;
+
+	return (gpf_u32)product ^ (gpf_u32)(product >> 32);
+}
+
+/* The seal's high half, which lets a reader look for frames without summing them. */
+GPF_INLINE gpf_u32 gpf_seal_tag(gpf_u64 key, gpf_u64 position)
+{
+	return ((gpf_u32)(position / GPF_FRAME_ALIGN) + (gpf_u32)key) * 0x85ebca6bu;
+}
+
+GPF_INLINE gpf_u64 gpf_seal(gpf_u64 key, gpf_u64 position, gpf_u32 checksum)
+{
+	return (gpf_u64)gpf_seal_tag(key, position) << 32 |
+	       (gpf_u32)(checksum + (gpf_u32)((key ^ position) >> 32));
+}
+
+#define GPF_SITE_SLOTS 4096u
+
+/* What a writer handle points to. It is in the writers' own memory, so no atomic crosses a bus. */
+struct gpf_writer {
+	/* Constant. */
+	gpf_u64 control; /* addresses on the device */
+	gpf_u64 ring;
+	gpf_u64 key;
+	gpf_u32 ring_mask;
+	gpf_u32 mark_shift;
+	gpf_u32 max_frame;
+	gpf_u32 policy;
+	gpf_u64 constant_spare[11];
+
+	gpf_u64 head;
+	gpf_u64 head_spare[15];
+	gpf_u64 admitted; /* bytes ever let in, and claims that are about to be given back */
+	gpf_u64 admitted_spare[15];
+
+	/* One wave at a time copies these from the control page. */
+	gpf_u64 refreshes; /* odd meanwhile */
+	gpf_u64 limit;	   /* tail + ring_size */
+	gpf_u64 consuming;
+	gpf_u64 refresh_spare[13];
+
+	gpf_u64 dropped; /* see gpf_count_lines() */
+	gpf_u64 finished;
+	gpf_u64 sites_end;
+	gpf_u64 count_spare[13];
+
+	gpf_u64 site_slots[GPF_SITE_SLOTS]; /* see gpf_find_site() */
+};
+
+#endif

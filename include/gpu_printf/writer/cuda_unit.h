@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: MIT */
+/* What each CUDA source file gets: a way to the default queue, and one copy of the writer. */
+#ifndef GPU_PRINTF_WRITER_CUDA_UNIT_H
+#define GPU_PRINTF_WRITER_CUDA_UNIT_H
+
+#ifdef __CUDA_ARCH__
+#define GPF_DEVICE_PASS
+#define GPF_INLINE static __device__ __forceinline__
+#include <gpu_printf/writer/cuda.h>
+#endif
+
+#include <gpu_printf/layout.h>
+#include <gpu_printf/writer/unit.h>
+
+/* Set by the glue before the first launch on each device. */
+static __constant__ struct gpf_writer *gpf_unit_writer;
+
+static __global__ void gpf_unit_read_clock(gpf_u64 *ticks)
+{
+#ifdef __CUDA_ARCH__
+	*ticks = gpf_ticks();
+#else
+	(void)ticks;
+#endif
+}
+
+#ifdef __CUDA_ARCH__
+
+/*
+ * A kernel that was launched behind the glue's back has no queue. CUDA's own printf takes its line
+ * then, from arguments packed over the array that held them.
+ */
+GPF_INLINE bool gpf_use_stock_printf(const struct gpf_call *call, struct gpf_arg *args)
+{
+	gpf_u32 *packed = (gpf_u32 *)args, words = 0;
+	int result;
+
+	GPF_ROLLED
+	for (gpf_u32 i = 0; i < call->arg_count; i++) {
+		gpf_u64 bits = gpf_arg_bits(&args[i]);
+		gpf_u32 type = args[i].type;
+
+		if (type == GPF_F32)
+			bits = __double_as_longlong(__uint_as_float((gpf_u32)bits));
+		if (type != GPF_I32 && type != GPF_U32) {
+			words += words & 1;
+			packed[words++] = (gpf_u32)bits;
+			bits >>= 32;
+		}
+		packed[words++] = (gpf_u32)bits;
+	}
+	/* In C++ the name is the host's, which takes a va_list. */
+	asm volatile(
+		"{ .extern .func (.param .b32 result) vprintf(.param .b64 format, .param .b64 packed);\n"
+		".param .b64 format; .param .b64 packed; .param .b32 result;\n"
+		"st.param.b64 [format], %1; st.param.b64 [packed], %2;\n"
+		"call (result), vprintf, (format, packed); ld.param.b32 %0, [result]; }"
+		: "=r"(result)
+		: "l"(call->format), "l"(packed)
+		: "memory");
+	return result >= 0;
+}
+
+static __device__ __noinline__ __attribute__((unused)) bool
+gpf_device_write(struct gpf_writer *writer, gpf_u64 key, struct gpf_call *call,
+		 struct gpf_arg *args)
+{
+	__builtin_assume(__isLocal(call));
+	__builtin_assume(__isLocal(args));
+	if (!call->format)
+		call->format = "(null)";
+	if (!writer)
+		writer = gpf_unit_writer;
+	if (!writer)
+		return gpf_use_stock_printf(call, args);
+	__builtin_assume(__isGlobal(writer));
+
+	gpf_lanes lanes = gpf_active_lanes();
+
+	if (call->flags & GPF_CALL_POINTERS)
+		gpf_find_strings(call, args);
+	return gpf_write(writer, key, call, args, lanes);
+}
+
+static __device__ __noinline__ __attribute__((unused, pure)) int
+gpf_device_length(const struct gpf_call *call, const struct gpf_arg *args)
+{
+	return gpf_call_length(call, args);
+}
+
+static __device__ __noinline__ __attribute__((unused)) gpf_u64 gpf_device_hash(const char *text)
+{
+	return text ? gpf_hash_text(text) : 0;
+}
+
+#endif
+
+static struct gpf_unit gpf_this_unit;
+
+static __attribute__((constructor)) void gpf_unit_load(void)
+{
+	gpf_this_unit.layout = GPF_LAYOUT_VERSION;
+	gpf_this_unit.writer_symbol = &gpf_unit_writer;
+	gpf_this_unit.clock_kernel = (const void *)gpf_unit_read_clock;
+	gpf_unit_add(&gpf_this_unit);
+}
+
+#endif

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: MIT */
+/* Getting a call's site into the queue's table, once, without anybody waiting for it. */
+#ifndef GPU_PRINTF_WRITER_SITE_H
+#define GPU_PRINTF_WRITER_SITE_H
+
+#include <gpu_printf/writer/conversion.h>
+#include <gpu_printf/writer/copy.h>
+
+/* A slot has the top of the key, and below it the site's offset: 0 until the site is ready. */
+#define GPF_SLOT_OFFSET ((gpf_u64)GPF_SITES_END - 1)
+#define GPF_SITE_PROBES 16u
+#define GPF_SITE_TEXTS 3u
+#define GPF_SLOT_CLAIMED 0x80000000u
+
+GPF_INLINE GPF_TEXT const char *gpf_site_text(const struct gpf_call *call, gpf_u32 which)
+{
+	return which == 0 ? call->format : which == 1 ? call->file : call->function;
+}
+
+GPF_INLINE gpf_u32 gpf_site_size(const struct gpf_call *call)
+{
+	gpf_u32 size = sizeof(struct gpf_site_header) + GPF_PAD4(call->arg_count);
+
+	GPF_ROLLED
+	for (gpf_u32 i = 0; i < GPF_SITE_TEXTS; i++)
+		size += GPF_PAD4(gpf_text_length(gpf_site_text(call, i), GPF_STRING_LENGTH));
+	return size;
+}
+
+GPF_INLINE void gpf_put_site(struct gpf_target *target, gpf_u32 start, const struct gpf_call *call,
+			     const struct gpf_arg *args, const struct gpf_team *team)
+{
+	gpf_u32 offset = start + sizeof(struct gpf_site_header), types = 0;
+
+	if (!team->rank) {
+		gpf_put_word(target, start, call->line);
+		gpf_put_word(target, start + 4, call->arg_count);
+		GPF_ROLLED
+		for (gpf_u32 i = call->arg_count; i--;) {
+			types = types << 8 | args[i].type;
+			if (i % 4 == 0)
+				gpf_put_word(target, offset + i, types);
+		}
+	}
+	offset += GPF_PAD4(call->arg_count);
+
+	GPF_ROLLED
+	for (gpf_u32 i = 0; i < GPF_SITE_TEXTS; i++) {
+		GPF_TEXT const char *text = gpf_site_text(call, i);
+		gpf_u32 length = gpf_text_length(text, GPF_STRING_LENGTH);
+
+		if (!team->rank)
+			gpf_put_word(target, start + 8 + 4 * i, length);
+		gpf_put_text(target, offset, text, length, team->rank, team->count);
+		offset += GPF_PAD4(length);
+	}
+}
+
+GPF_INLINE gpf_u32 gpf_first_slot(gpf_u64 key)
+{
+	return (gpf_u32)(key ^ key >> 32) % GPF_SITE_SLOTS;
+}
+
+/* Returns the site's offset, 0 if it is not ready, or the slot that this lane has claimed for it.
+ */
+GPF_INLINE gpf_u32 gpf_probe_slots(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 key)
+{
+	GPF_ROLLED
+	for (gpf_u32 probe = 0; probe < GPF_SITE_PROBES; probe++) {
+		gpf_u32 index = (gpf_first_slot(key) + probe) % GPF_SITE_SLOTS;
+		gpf_u64 slot = gpf_state_peek(&writer->site_slots[index]);
+
+		if (!slot) {
+			if (gpf_state_replace(&writer->site_slots[index], 0,
+					      key & ~GPF_SLOT_OFFSET))
+				return GPF_SLOT_CLAIMED | index;
+			slot = gpf_state_peek(&writer->site_slots[index]);
+		}
+		if ((slot ^ key) <= GPF_SLOT_OFFSET)
+			return (gpf_u32)(slot & GPF_SLOT_OFFSET);
+	}
+	return 0;
+}
+
+/* Returns the site's offset in the queue, or 0 if the frame must carry it. */
+GPF_INLINE gpf_u32 gpf_find_site(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 key,
+				 const struct gpf_call *call, const struct gpf_arg *args,
+				 const struct gpf_team *team)
+{
+	struct gpf_target table = { writer->control, ~0u, 0, 0 };
+	gpf_u32 found = 0, size;
+
+	if (!team->rank)
+		found = gpf_probe_slots(writer, key);
+	found = gpf_read_lane(team->lanes, found, team->leader);
+	if (!(found & GPF_SLOT_CLAIMED))
+		return found;
+
+	size = gpf_site_size(call);
+	if (size > GPF_MAX_TABLE_SITE)
+		return 0;
+	if (!team->rank)
+		table.start = (gpf_u32)gpf_state_add(&writer->sites_end, size);
+	table.start = gpf_read_lane(team->lanes, table.start, team->leader);
+	if (table.start + size > GPF_SITES_END)
+		return 0;
+
+	gpf_put_site(&table, 0, call, args, team);
+	gpf_join_lanes(team->lanes);
+	if (!team->rank) {
+		/* The site reaches the host before any frame that names it. */
+		gpf_host_fence();
+		gpf_state_store(&writer->site_slots[found & ~GPF_SLOT_CLAIMED],
+				(key & ~GPF_SLOT_OFFSET) | table.start);
+	}
+	return table.start;
+}
+
+#endif

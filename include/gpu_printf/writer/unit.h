@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* How a GPU source file makes itself known to its runtime's glue. Only our headers use this. */
+#ifndef GPU_PRINTF_WRITER_UNIT_H
+#define GPU_PRINTF_WRITER_UNIT_H
+
+#include <gpu_printf/types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct gpf_unit {
+	gpf_u32 layout;
+	const void *writer_symbol; /* a device variable, for the default queue's writer handle */
+	const void *clock_kernel;  /* stores the writers' clock through its one argument */
+	struct gpf_unit *next;
+};
+
+void gpf_unit_add(struct gpf_unit *unit);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
