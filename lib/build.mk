@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: MIT
 # libgpuprintf, which needs only libc and pthreads. A folder that needs more has its own build.mk.
 
-CORE_FOLDERS := lib lib/format lib/opencl/atp lib/queue lib/reader lib/sink lib/stock
+CORE_FOLDERS := lib lib/format lib/opencl/atp lib/queue lib/reader lib/sink lib/stock lib/writer
 CORE_SOURCES := $(wildcard $(CORE_FOLDERS:=/*.c))
 LIBGPUPRINTF := $(O)/lib/libgpuprintf.so
 LIBGPUPRINTF_STATIC := $(O)/lib/libgpuprintf.a
 
 $(call objects,$(CORE_SOURCES)): EXTRA_FLAGS += -fno-semantic-interposition
+$(call objects,lib/reader/frame.c): EXTRA_FLAGS += -ftree-vectorize
 $(eval $(call library,gpuprintf,$(CORE_SOURCES),lib/libgpuprintf.map))
 
 .PHONY: install-headers

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+#include <gpu_printf/writer/call.h>
 
 #include "util.h"
 
@@ -80,6 +84,66 @@ int gpf_write_all(int fd, const void *bytes, size_t length)
 		}
 	}
 	return 0;
+}
+
+int gpf_above_stdio(int fd)
+{
+	int moved =
+		fd >= 0 && fd <= STDERR_FILENO ? fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
+
+	if (moved < 0)
+		return fd;
+	close(fd);
+	return moved;
+}
+
+int gpf_allocate(int fd, uint64_t bytes)
+{
+	sigset_t all, before;
+	int err;
+
+	/* tmpfs starts over after a signal, so under a profiler's timer it would never finish. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	do
+		err = posix_fallocate(fd, 0, bytes);
+	while (err == EINTR);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return -err;
+}
+
+int gpf_start_thread(pthread_t *thread, void *(*run)(void *), void *data)
+{
+	sigset_t all, before;
+	int err;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	err = pthread_create(thread, NULL, run, data);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return err ? gpf_fail(-err, "cannot start a thread: %s", strerror(err)) : 0;
+}
+
+void gpf_escape(char *to, size_t size, const char *text, size_t length)
+{
+	const char *end = to + size - sizeof("\\xNN");
+
+	for (size_t i = 0; i < length && to <= end; i++) {
+		unsigned char byte = text[i];
+
+		if (byte < ' ' || byte == 0x7f)
+			to += sprintf(to, "\\x%02x", byte);
+		else
+			*to++ = text[i];
+	}
+	*to = '\0';
+}
+
+uint64_t gpf_hash(uint64_t hash, const void *bytes, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		hash = GPF_HASH_STEP(hash, ((const uint8_t *)bytes)[i]);
+	return hash;
 }
 
 void gpf_warn(const char *format, ...)

@@ -2,8 +2,11 @@
 #ifndef GPF_UTIL_H
 #define GPF_UTIL_H
 
+#include <pthread.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/param.h>
 #include <time.h>
 
@@ -13,6 +16,9 @@
 #define container_of(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+#define gpf_load_acquire(word) __atomic_load_n(word, __ATOMIC_ACQUIRE)
+#define gpf_store_release(word, value) __atomic_store_n(word, value, __ATOMIC_RELEASE)
 
 #define NSEC_PER_USEC 1000ull
 #define NSEC_PER_MSEC 1000000ull
@@ -31,6 +37,22 @@ static inline void gpf_sleep(uint64_t ns)
 	nanosleep(&(struct timespec){ ns / NSEC_PER_SEC, ns % NSEC_PER_SEC }, NULL);
 }
 
+/* Copy bytes that others can change, so that the compiler cannot go back to them for a field. */
+static inline void gpf_copy_once(void *to, const void *from, size_t size)
+{
+	memcpy(to, from, size);
+	__asm__ volatile("" : : "r"(to) : "memory");
+}
+
+/* Move a descriptor off 0 to 2, where a program that closed stdout would print into it. */
+int gpf_above_stdio(int fd);
+
+/* Reserve a file's pages now, so that no store to it can fail. Returns a negative errno. */
+int gpf_allocate(int fd, uint64_t bytes);
+
+/* The thread takes none of the program's signals. */
+int gpf_start_thread(pthread_t *thread, void *(*run)(void *), void *data);
+
 /* As gpf_fail() with -errno, and with its description after the message. */
 int gpf_fail_errno(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -41,6 +63,11 @@ int gpf_copy_options(void *ours, size_t size, const void *theirs);
 
 /* Write it all, also to a descriptor that does not block. Returns 0 or a negative errno. */
 int gpf_write_all(int fd, const void *bytes, size_t length);
+
+/* Copy text of any bytes, with control bytes as \xNN. It is cut to fit, and terminated. */
+void gpf_escape(char *to, size_t size, const char *text, size_t length);
+
+uint64_t gpf_hash(uint64_t hash, const void *bytes, size_t length);
 
 /* One line on stderr, for what goes wrong where there is no caller to return it to. */
 void gpf_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -37,11 +37,14 @@ struct gpf_device {
 	bool (*has_failed)(void *context);
 	/* Undo as much of the above as was done. */
 	void (*release)(void *context);
+
+	/* Tells apart devices of one name that cannot share a queue, such as CUDA contexts. */
+	uint64_t instance;
 };
 
 /**
  * gpf_queue_default() - get the process's default queue for a device, made on first use
- * @device: told from others by its name. If the queue exists, @device is released at once.
+ * @device: told from others by name and instance. If the queue exists, it is released at once.
  * @layout: GPF_LAYOUT_VERSION, as the writers were compiled with it
  * @queue: receives the queue, which stays the library's
  *

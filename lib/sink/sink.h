@@ -14,6 +14,7 @@ struct gpf_calls {
 	struct gpf_rows rows;
 	const struct gpf_origin *origin;
 	uint32_t flags; /* GPF_RECORD_* */
+	bool cut;	/* the writer had to shorten a string */
 	uint64_t time_ns;
 	/* With GPF_RECORD_THREAD, row n is thread @first_thread + the number of the nth set bit. */
 	uint64_t lanes;
@@ -25,14 +26,20 @@ struct gpf_calls {
 
 struct gpf_sink_ops {
 	int (*put)(struct gpf_sink *sink, const struct gpf_calls *calls);
-	int (*flush)(struct gpf_sink *sink);
+	int (*flush)(struct gpf_sink *sink); /* NULL if it never holds anything back */
 	void (*free)(struct gpf_sink *sink);
 };
 
 struct gpf_sink {
 	const struct gpf_sink_ops *ops;
 	struct gpf_sink_options options;
+	uint64_t *told; /* hashes of the places whose faults have had their note */
+	size_t told_count;
 };
+
+/* Zeroed but for the common part, which is at the start of its @size bytes. */
+int gpf_sink_new(size_t size, const struct gpf_sink_ops *ops,
+		 const struct gpf_sink_options *options, struct gpf_sink **sink);
 
 /* The sink is done with @calls on return, but may hold their text until gpf_sink_flush(). */
 int gpf_sink_put(struct gpf_sink *sink, const struct gpf_calls *calls);

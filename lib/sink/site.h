@@ -23,7 +23,6 @@ struct gpf_site {
 	struct gpf_format *compiled;
 	struct gpf_site_source source; /* points into this allocation; the spans are terminated */
 	bool problem_untold;
-	bool cut_told;
 };
 
 /* NULL is out of memory. */

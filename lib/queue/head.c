@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: MIT
+/* Finding how far the writers have come, from the marks and seals that they leave. */
+#include "queue/queue.h"
+
+uint32_t gpf_queue_sealed_size(const struct gpf_queue *queue, uint64_t position)
+{
+	const struct gpf_frame *frame = (const void *)gpf_queue_at(queue, position);
+	uint32_t size;
+
+	/* Pairs with gpf_host_publish() in the writer: the frame is whole. */
+	if (gpf_load_acquire(&frame->seal) >> 32 != gpf_seal_tag(queue->identity.key, position))
+		return 0;
+	size = __atomic_load_n(&frame->size, __ATOMIC_RELAXED);
+	if (size < sizeof(*frame) || size > GPF_MAX_FRAME(queue->identity.ring_size) ||
+	    size % GPF_FRAME_ALIGN)
+		return 0;
+	return size;
+}
+
+uint64_t gpf_queue_reached(const struct gpf_queue *queue)
+{
+	uint64_t reached = 0;
+
+	for (size_t i = 0; i < GPF_MARKS; i++) {
+		uint64_t mark = gpf_load_acquire(&queue->control->marks[i]);
+
+		reached = MAX(reached, mark);
+	}
+	return gpf_position(reached);
+}
+
+uint64_t gpf_queue_head(const struct gpf_queue *queue)
+{
+	uint64_t part = queue->identity.ring_size / GPF_MARKS;
+	uint64_t head = gpf_queue_reached(queue);
+	/* A lapped writer can set a mark back by a part; past that it is a chase of a flood. */
+	uint64_t limit = head + 2 * part, part_end = roundup(head, part);
+
+	for (uint64_t at = head; at < limit && (at == head || at < part_end);) {
+		uint32_t size = gpf_queue_sealed_size(queue, at);
+
+		at += size ?: GPF_FRAME_ALIGN;
+		if (size) {
+			head = at;
+			part_end = roundup(head, part);
+		}
+	}
+	return head;
+}

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: MIT */
+/* A mapped queue, whoever owns it. */
+#ifndef GPF_QUEUE_H
+#define GPF_QUEUE_H
+
+#include <gpu_printf/layout.h>
+#include <gpu_printf/queue.h>
+
+#include "util.h"
+
+struct gpf_queue {
+	int fd;
+	bool by_module;
+	struct gpf_control *control; /* the start of the mapping */
+	const uint8_t *ring; /* mapped twice in a row, so a frame that wraps is in one piece */
+	struct gpf_identity identity; /* a checked copy */
+	struct gpf_origin origin;
+	struct gpf_owner *owner; /* NULL unless it was created here */
+};
+
+static inline uint64_t gpf_queue_bytes(const struct gpf_identity *identity)
+{
+	return GPF_SITES_END + identity->annex_size + identity->ring_size;
+}
+
+/* Make a word from the queue safe to use as a position: aligned, and far from overflow. */
+static inline uint64_t gpf_position(uint64_t word)
+{
+	return word & (UINT64_MAX >> 1) & ~(uint64_t)(GPF_FRAME_ALIGN - 1);
+}
+
+static inline const uint8_t *gpf_queue_at(const struct gpf_queue *queue, uint64_t position)
+{
+	return queue->ring + (position & (queue->identity.ring_size - 1));
+}
+
+static inline uint64_t gpf_queue_tail(const struct gpf_queue *queue)
+{
+	return gpf_position(gpf_load_acquire(&queue->control->tail));
+}
+
+static inline uint64_t gpf_count_load(const struct gpf_count *count)
+{
+	uint64_t exact = gpf_load_acquire(&count->exact), recent = gpf_load_acquire(&count->recent);
+
+	return MAX(exact, recent);
+}
+
+/* Map @queue->fd as @queue->identity describes it. */
+int gpf_queue_map(struct gpf_queue *queue);
+
+/* Fill in @queue->origin from @queue->identity. */
+void gpf_queue_name(struct gpf_queue *queue);
+
+/* These undo as much as was done. */
+void gpf_queue_unmap(struct gpf_queue *queue);
+void gpf_queue_free(struct gpf_queue *queue);
+
+/* -EBADMSG if a queue file has been cut short, which would make its mapping fault. */
+int gpf_queue_check_size(const struct gpf_queue *queue);
+
+bool gpf_queue_owner_lives(const struct gpf_queue *queue);
+
+/* What the writers have done, which a consumer must deliver or tell of. */
+struct gpf_progress {
+	uint64_t position;
+	uint64_t finished;
+	uint64_t dropped;
+};
+
+void gpf_queue_published(const struct gpf_queue *queue, struct gpf_progress *progress);
+bool gpf_queue_has_consumed(const struct gpf_queue *queue, const struct gpf_progress *progress);
+bool gpf_queue_is_consumed(const struct gpf_queue *queue);
+
+/* Whether a consumer would be waiting for a call that has begun. */
+bool gpf_queue_has_hole(const struct gpf_queue *queue);
+
+/* The size of the frame at @position, judged by its seal's tag and not its checksum, or 0. */
+uint32_t gpf_queue_sealed_size(const struct gpf_queue *queue, uint64_t position);
+
+/* A frame boundary that the writers have reached: the head, or a little before it. Quick. */
+uint64_t gpf_queue_reached(const struct gpf_queue *queue);
+
+/* A frame boundary past every frame that is sealed now. */
+uint64_t gpf_queue_head(const struct gpf_queue *queue);
+
+#endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef GPF_SETTINGS_H
+#define GPF_SETTINGS_H
+
+#include <gpu_printf/layout.h>
+#include <gpu_printf/queue.h>
+
+/*
+ * Check @options, complete them from the environment, and describe the queue in @identity. A bad
+ * variable gets a warning and its default, since nobody could be told of an error.
+ */
+int gpf_settings_apply(struct gpf_queue_options *options, struct gpf_identity *identity);
+
+#endif

@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: MIT
+/* Delivering frames and losses to a sink, in order, on the caller's thread. */
+#include <inttypes.h>
+
+#include "reader/reader.h"
+#include "sink/text.h"
+
+#define SLICE_NS (100 * NSEC_PER_MSEC) /* a flood is left after this long, to tell of losses */
+#define NOTE_PERIOD_NS NSEC_PER_SEC
+#define COMMIT_PARTS 16
+#define FLOOD_LINES 16384 /* so many in one go are worth more threads */
+
+struct drain {
+	struct gpf_reader *const *readers;
+	size_t count;
+	struct gpf_sink *sink;
+	uint64_t until;
+	uint64_t deadline_ns;
+	size_t lines;
+	size_t lines_at_flood;
+};
+
+static uint64_t end_of(const struct drain *drain, const struct gpf_reader *reader)
+{
+	return MIN(drain->until, reader->end);
+}
+
+/* Lines that were missed count as consumed only once they have had their note. */
+static struct gpf_place accounted(const struct gpf_reader *reader)
+{
+	return (struct gpf_place){ reader->at.position, reader->at.lines - reader->missed };
+}
+
+static void commit_all(struct drain *drain)
+{
+	for (size_t i = 0; i < drain->count; i++)
+		gpf_reader_commit(drain->readers[i], accounted(drain->readers[i]));
+}
+
+static int flush_and_commit(struct drain *drain)
+{
+	int err = gpf_sink_flush(drain->sink);
+
+	if (!err)
+		commit_all(drain);
+	return err;
+}
+
+static int note_loss(struct gpf_reader *reader, struct gpf_sink *sink, enum gpf_note_kind kind,
+		     uint64_t lines, const char *what)
+{
+	uint32_t end = gpf_load_acquire(&reader->queue->control->end);
+	struct gpf_note note = {
+		.kind = kind,
+		.at_least = reader->writers_gone && !end,
+		.lines = lines,
+		.origin = &reader->queue->origin,
+	};
+
+	reader->told_ns = gpf_now(CLOCK_MONOTONIC);
+	return gpf_sink_note(sink, note, "%s%" PRIu64 " line%s %s",
+			     note.at_least ? "at least " : "", lines, lines == 1 ? "" : "s", what);
+}
+
+static int tell_dropped(struct gpf_reader *reader, struct gpf_sink *sink)
+{
+	struct gpf_queue *queue = reader->queue;
+	uint64_t dropped = gpf_count_load(&queue->control->dropped);
+	const char *what =
+		"dropped: a format was too long for the ring (try a larger GPU_PRINTF_SIZE)";
+	int err;
+
+	if (dropped <= reader->told_dropped)
+		return 0;
+	if (queue->identity.policy == GPF_POLICY_DROP)
+		what = "dropped: ring full (try GPU_PRINTF_FULL=wait, or a larger GPU_PRINTF_SIZE)";
+	else if (queue->identity.policy == GPF_POLICY_WAIT)
+		what = "dropped: ring full with no consumer, or too small for a format (try `gpu-printf drain`, or a larger GPU_PRINTF_SIZE)";
+
+	err = note_loss(reader, sink, GPF_NOTE_DROPPED, dropped - reader->told_dropped, what);
+	if (err)
+		return err;
+	reader->told_dropped = dropped;
+	if (reader->mode == GPF_READ_CONSUME)
+		gpf_store_release(&queue->control->told_dropped, dropped);
+	return 0;
+}
+
+static int tell_overwritten(struct gpf_reader *reader, struct gpf_sink *sink)
+{
+	struct gpf_control *control = reader->queue->control;
+	bool consumes = reader->mode == GPF_READ_CONSUME;
+	int err;
+
+	if (!reader->missed)
+		return 0;
+	err = note_loss(
+		reader, sink, GPF_NOTE_OVERWRITTEN, reader->missed,
+		consumes ?
+			"overwritten unread (try GPU_PRINTF_FULL=wait, or a larger GPU_PRINTF_SIZE)" :
+			"overwritten by later ones (a larger GPU_PRINTF_SIZE keeps more)");
+	if (err)
+		return err;
+	if (consumes)
+		gpf_store_release(&control->told_overwritten,
+				  control->told_overwritten + reader->missed);
+	reader->missed = 0;
+	return 0;
+}
+
+static int tell_losses(struct drain *drain, struct gpf_reader *reader)
+{
+	/* A steady loss would fill stderr with notes, so those are gathered up. */
+	if (!drain->sink->options.note && !reader->done && drain->until == GPF_NO_END &&
+	    gpf_now(CLOCK_MONOTONIC) - reader->told_ns < NOTE_PERIOD_NS)
+		return 0;
+	return tell_overwritten(reader, drain->sink) ?: tell_dropped(reader, drain->sink);
+}
+
+static int peek(struct drain *drain, struct gpf_reader *reader)
+{
+	int err = gpf_reader_peek(reader, drain->sink, end_of(drain, reader));
+	uint64_t time_ns;
+
+	if (err)
+		return err;
+	if (!reader->has_frame) {
+		reader->done = reader->at.position >= reader->end ||
+			       (reader->writers_gone && reader->at.position >= reader->settled);
+		return 0;
+	}
+	time_ns = gpf_frame_time(&reader->frame, &reader->queue->identity);
+	reader->latest_ns = MAX(reader->latest_ns, time_ns);
+	return 0;
+}
+
+static struct gpf_reader *earliest(const struct drain *drain)
+{
+	struct gpf_reader *first = NULL;
+
+	for (size_t i = 0; i < drain->count; i++) {
+		struct gpf_reader *reader = drain->readers[i];
+
+		if (reader->has_frame && (!first || reader->latest_ns < first->latest_ns))
+			first = reader;
+	}
+	return first;
+}
+
+static int deliver(struct drain *drain, struct gpf_reader *reader)
+{
+	const struct gpf_parsed_frame *frame = &reader->frame;
+	const struct gpf_queue *queue = reader->queue;
+	int err = gpf_frame_put(frame, &queue->origin, gpf_frame_time(frame, &queue->identity),
+				drain->sink);
+
+	if (err)
+		return err;
+	reader->has_frame = false;
+	reader->at.position += frame->header.size;
+	reader->at.lines += frame->count;
+	drain->lines += frame->count;
+	return 0;
+}
+
+static bool is_flood(const struct drain *drain, const struct gpf_reader *reader)
+{
+	return drain->lines - drain->lines_at_flood >= FLOOD_LINES && drain->count == 1 &&
+	       !reader->copy && gpf_text_sink_threads(drain->sink) > 1;
+}
+
+static int ride_flood(struct drain *drain, struct gpf_reader *reader)
+{
+	ssize_t lines =
+		gpf_flood_drain(reader, drain->sink, end_of(drain, reader), drain->deadline_ns);
+
+	if (lines < 0)
+		return lines;
+	drain->lines += lines;
+	drain->lines_at_flood = drain->lines;
+	return 0;
+}
+
+static int deliver_all(struct drain *drain)
+{
+	struct gpf_reader *reader;
+	int err = 0;
+
+	while (!err && (reader = earliest(drain))) {
+		err = deliver(drain, reader);
+		if (!err && (reader->at.position - reader->committed.position >=
+				     reader->queue->identity.ring_size / COMMIT_PARTS ||
+			     is_flood(drain, reader))) {
+			err = flush_and_commit(drain);
+			if (!err && is_flood(drain, reader))
+				err = ride_flood(drain, reader);
+			if (gpf_now(CLOCK_MONOTONIC) > drain->deadline_ns)
+				break;
+		}
+		err = err ?: peek(drain, reader);
+	}
+	return err;
+}
+
+/* Go back to what the sink is known to have taken. */
+static void rewind_all(struct drain *drain)
+{
+	if (!drain->sink->ops->flush)
+		commit_all(drain);
+	for (size_t i = 0; i < drain->count; i++) {
+		struct gpf_reader *reader = drain->readers[i];
+
+		reader->at = reader->committed;
+		reader->missed = 0;
+		reader->has_frame = reader->done = false;
+	}
+}
+
+static ssize_t run_drain(struct drain *drain)
+{
+	int err = 0;
+
+	for (size_t i = 0; i < drain->count; i++) {
+		struct gpf_queue *queue = drain->readers[i]->queue;
+
+		err = queue->by_module ? 0 : gpf_queue_check_size(queue);
+		if (err)
+			return gpf_fail(err, "queue %" PRIu64 ": %s", queue->identity.id,
+					gpf_last_error());
+	}
+
+	drain->deadline_ns = gpf_now(CLOCK_MONOTONIC) + SLICE_NS;
+	for (size_t i = 0; i < drain->count && !err; i++) {
+		if (drain->until != GPF_NO_END)
+			gpf_reader_survey(drain->readers[i]);
+		err = peek(drain, drain->readers[i]);
+	}
+	err = err ?: deliver_all(drain);
+	for (size_t i = 0; i < drain->count && !err; i++) {
+		err = tell_losses(drain, drain->readers[i]);
+		if (!drain->lines)
+			gpf_flood_free(drain->readers[i]);
+	}
+	err = err ?: flush_and_commit(drain);
+	if (err)
+		rewind_all(drain);
+	return err ?: (ssize_t)drain->lines;
+}
+
+ssize_t gpf_readers_drain(struct gpf_reader *const *readers, size_t count, struct gpf_sink *sink)
+{
+	return run_drain(&(struct drain){
+		.readers = readers, .count = count, .sink = sink, .until = GPF_NO_END });
+}
+
+ssize_t gpf_reader_drain_until(struct gpf_reader *reader, struct gpf_sink *sink, uint64_t until)
+{
+	return run_drain(
+		&(struct drain){ .readers = &reader, .count = 1, .sink = sink, .until = until });
+}
+
+ssize_t gpf_reader_drain(struct gpf_reader *reader, struct gpf_sink *sink)
+{
+	return gpf_reader_drain_until(reader, sink, GPF_NO_END);
+}

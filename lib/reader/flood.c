@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Formatting a flood on several threads. Each takes the next batch of frames from the ring, and
+ * formats it in place. Whoever finishes the oldest batch writes it, and all that are ready after
+ * it, so the output never waits for a thread to wake.
+ */
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "reader/reader.h"
+#include "sink/text.h"
+
+#define BATCH_FRAMES 1024
+#define BATCH_LINES 6144
+#define BATCH_RING_PARTS 32
+#define BATCH_TEXT (1 << 20) /* a batch that makes more is finished by the thread that writes it \
+			      */
+#define BATCHES_PER_THREAD 2
+#define LINGER_NS (400 * NSEC_PER_USEC)
+#define PREFETCH_AHEAD 2048
+#define CACHE_LINE 64
+
+struct batch {
+	struct gpf_place end;
+	uint32_t count;
+	uint32_t next_frame; /* to format */
+	uint32_t next_row;
+	bool ready;
+	struct gpf_text text;
+	struct gpf_parsed_frame frames[BATCH_FRAMES];
+};
+
+/* It is kept from one drain to the next while lines keep coming, for its warm buffers. */
+struct gpf_flood {
+	struct gpf_reader *reader;
+	struct gpf_sink *sink;
+	uint64_t end;
+	uint64_t deadline_ns;
+
+	pthread_mutex_t walk_mutex; /* for the reader's place, and these two */
+	uint64_t taken;
+	bool over;
+
+	pthread_mutex_t mutex; /* for the rest, and each batch's @ready */
+	pthread_cond_t progress;
+	uint64_t written;
+	bool writing;
+	int error;
+
+	unsigned int batch_count;
+	struct batch batches[];
+};
+
+/* What needs a note, another descriptor or a site that may not last is left to drain.c. */
+static bool is_ordinary(const struct gpf_parsed_frame *frame)
+{
+	return frame->header.site && !frame->header.flags && !frame->site->problem_untold;
+}
+
+static void prefetch(const struct gpf_queue *queue, uint64_t position, uint32_t size)
+{
+	for (uint32_t offset = 0; offset < MIN(size, PREFETCH_AHEAD); offset += CACHE_LINE)
+		__builtin_prefetch(gpf_queue_at(queue, position + PREFETCH_AHEAD + offset));
+}
+
+static void fill_batch(struct gpf_flood *flood, struct batch *batch)
+{
+	struct gpf_reader *reader = flood->reader;
+	uint64_t full_position =
+		reader->at.position + reader->queue->identity.ring_size / BATCH_RING_PARTS;
+	uint64_t full_lines = reader->at.lines + BATCH_LINES;
+	struct gpf_place at = reader->at;
+	uint32_t count = 0;
+
+	while (count < BATCH_FRAMES && at.lines < full_lines &&
+	       at.position < MIN(full_position, flood->end)) {
+		struct gpf_parsed_frame *frame = &batch->frames[count];
+
+		if (gpf_reader_read(reader, at.position, frame))
+			break;
+		if (!is_ordinary(frame)) {
+			flood->over = true;
+			break;
+		}
+		prefetch(reader->queue, at.position, frame->header.size);
+		at.position += frame->header.size;
+		at.lines += frame->count;
+		count++;
+	}
+	batch->end = reader->at = at;
+	batch->count = count;
+	batch->next_frame = batch->next_row = 0;
+}
+
+/* Returns how many batches are taken but not written, or a negative errno. */
+static int wait_for_free_batch(struct gpf_flood *flood)
+{
+	int result;
+
+	pthread_mutex_lock(&flood->mutex);
+	while (!flood->error && flood->taken - flood->written == flood->batch_count)
+		pthread_cond_wait(&flood->progress, &flood->mutex);
+	result = flood->error ?: (int)(flood->taken - flood->written);
+	pthread_mutex_unlock(&flood->mutex);
+	return result;
+}
+
+static struct batch *take_batch(struct gpf_flood *flood)
+{
+	struct batch *batch = NULL;
+	uint64_t busy_ns = 0;
+
+	pthread_mutex_lock(&flood->walk_mutex);
+	while (!flood->over && !batch) {
+		struct batch *next = &flood->batches[flood->taken % flood->batch_count];
+		int unwritten = wait_for_free_batch(flood);
+		uint64_t now = gpf_now(CLOCK_MONOTONIC);
+
+		/* Writers may be waiting for the room that the unwritten batches will give back. */
+		if (unwritten || !busy_ns)
+			busy_ns = now;
+		flood->over = unwritten < 0 || now > flood->deadline_ns ||
+			      now - busy_ns > LINGER_NS || flood->reader->at.position >= flood->end;
+		if (flood->over)
+			break;
+
+		fill_batch(flood, next);
+		if (next->count) {
+			batch = next;
+			flood->taken++;
+		} else {
+			gpf_sleep(NSEC_PER_USEC);
+		}
+	}
+	pthread_mutex_unlock(&flood->walk_mutex);
+	return batch;
+}
+
+static int format_batch(struct batch *batch)
+{
+	struct gpf_column columns[GPF_MAX_ARGS];
+
+	while (batch->next_frame < batch->count && batch->text.length < BATCH_TEXT) {
+		const struct gpf_parsed_frame *frame = &batch->frames[batch->next_frame];
+		struct gpf_rows rows;
+		ssize_t done;
+
+		gpf_frame_rows(frame, columns, &rows);
+		done = gpf_format_run(frame->site->compiled, &rows, batch->next_row, &batch->text,
+				      BATCH_TEXT);
+		if (done < 0)
+			return done;
+		batch->next_row += done;
+		if (batch->next_row == rows.count) {
+			batch->next_row = 0;
+			batch->next_frame++;
+		}
+	}
+	return 0;
+}
+
+static int write_batch(struct gpf_flood *flood, struct batch *batch)
+{
+	int err = gpf_text_sink_write(flood->sink, &batch->text);
+
+	while (!err && batch->next_frame < batch->count)
+		err = format_batch(batch) ?: gpf_text_sink_write(flood->sink, &batch->text);
+	if (!err)
+		gpf_reader_commit(flood->reader, batch->end);
+	return err;
+}
+
+static void finish_batch(struct gpf_flood *flood, struct batch *batch, int err)
+{
+	pthread_mutex_lock(&flood->mutex);
+	batch->ready = true;
+	flood->error = flood->error ?: err;
+	while (!flood->writing && !flood->error) {
+		batch = &flood->batches[flood->written % flood->batch_count];
+		if (!batch->ready)
+			break;
+
+		flood->writing = true;
+		pthread_mutex_unlock(&flood->mutex);
+		err = write_batch(flood, batch);
+		pthread_mutex_lock(&flood->mutex);
+		flood->writing = batch->ready = false;
+		flood->error = flood->error ?: err;
+		flood->written++;
+		pthread_cond_signal(&flood->progress);
+	}
+	if (flood->error)
+		pthread_cond_signal(&flood->progress);
+	pthread_mutex_unlock(&flood->mutex);
+}
+
+static void *work(void *data)
+{
+	struct gpf_flood *flood = data;
+	struct batch *batch;
+
+	while ((batch = take_batch(flood)))
+		finish_batch(flood, batch, format_batch(batch));
+	return NULL;
+}
+
+static struct gpf_flood *new_flood(struct gpf_reader *reader, unsigned int batch_count)
+{
+	struct gpf_flood *flood = calloc(1, sizeof(*flood) + batch_count * sizeof(struct batch));
+
+	if (!flood)
+		return NULL;
+	flood->reader = reader;
+	flood->batch_count = batch_count;
+	flood->walk_mutex = flood->mutex = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+	pthread_cond_init(&flood->progress, NULL);
+	return flood;
+}
+
+void gpf_flood_free(struct gpf_reader *reader)
+{
+	for (unsigned int i = 0; reader->flood && i < reader->flood->batch_count; i++)
+		free(reader->flood->batches[i].text.bytes);
+	free(reader->flood);
+	reader->flood = NULL;
+}
+
+ssize_t gpf_flood_drain(struct gpf_reader *reader, struct gpf_sink *sink, uint64_t end,
+			uint64_t deadline_ns)
+{
+	unsigned int threads = gpf_text_sink_threads(sink), started = 0;
+	uint64_t lines_before = reader->at.lines;
+	pthread_t helpers[GPF_MAX_TEXT_THREADS];
+	struct gpf_flood *flood;
+	int err;
+
+	flood = reader->flood = reader->flood ?: new_flood(reader, threads * BATCHES_PER_THREAD);
+	if (!flood)
+		return gpf_fail_memory();
+	flood->sink = sink;
+	flood->end = end;
+	flood->deadline_ns = deadline_ns;
+	flood->over = false;
+
+	/* With fewer helpers than were asked for it is only slower. */
+	while (started + 1 < threads && !gpf_start_thread(&helpers[started], work, flood))
+		started++;
+	work(flood);
+	while (started)
+		pthread_join(helpers[--started], NULL);
+
+	err = flood->error;
+	if (!err)
+		return reader->at.lines - lines_before;
+	gpf_flood_free(reader);
+	errno = -err;
+	return gpf_fail_errno("cannot write the output");
+}

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <string.h>
+
+#include "reader/frame.h"
+#include "util.h"
+
+bool gpf_frame_is_whole(const uint8_t *bytes, uint32_t size, uint64_t key, uint64_t position)
+{
+	const uint32_t *words = (const uint32_t *)bytes;
+	uint32_t checksum = 0;
+	uint64_t seal;
+
+	memcpy(&seal, bytes, sizeof(seal));
+	for (uint32_t i = sizeof(seal) / 4; i < size / 4; i++)
+		checksum += gpf_checksum_term(4 * i, words[i]);
+	return seal == gpf_seal(key, position, checksum);
+}
+
+/* Returns where the strings start. With no @columns it only measures. */
+static inline uint32_t lay_out(const struct gpf_parsed_frame *frame, struct gpf_column *columns)
+{
+	const struct gpf_site_source *site = &frame->site->source;
+	uint32_t offset = frame->columns, shared = frame->header.shared;
+
+	for (uint32_t i = 0; i < site->arg_count; i++, shared >>= 1) {
+		uint32_t bytes = GPF_VALUE_BYTES(site->types[i]);
+
+		if (columns)
+			columns[i] = (struct gpf_column){ frame->bytes + offset,
+							  shared & 1 ? 0 : bytes };
+		offset += shared & 1 ? bytes : bytes * frame->count;
+	}
+	return offset;
+}
+
+int gpf_frame_parse(struct gpf_parsed_frame *frame, const uint8_t *bytes, uint32_t size,
+		    struct gpf_sites *sites)
+{
+	struct gpf_frame *header = &frame->header;
+	uint32_t site_size = 0;
+	int err;
+
+	gpf_copy_once(header, bytes, sizeof(*header));
+	if (header->size != size || !header->lanes)
+		return -EBADMSG;
+
+	if (likely(header->site)) {
+		err = gpf_sites_at(sites, header->site, &frame->site);
+	} else {
+		site_size = size - sizeof(*header);
+		err = gpf_sites_carried(sites, bytes + sizeof(*header), &site_size, &frame->site);
+	}
+	if (err)
+		return err;
+
+	frame->bytes = bytes;
+	frame->columns = sizeof(*header) + site_size;
+	frame->count = __builtin_popcountll(header->lanes);
+	return lay_out(frame, NULL) <= size ? 0 : -EBADMSG;
+}
+
+void gpf_frame_rows(const struct gpf_parsed_frame *frame, struct gpf_column *columns,
+		    struct gpf_rows *rows)
+{
+	uint32_t strings = lay_out(frame, columns);
+
+	*rows = (struct gpf_rows){
+		.columns = columns,
+		.strings = (const char *)frame->bytes + strings,
+		.strings_size = frame->header.size - strings,
+		.count = frame->count,
+	};
+}
+
+uint64_t gpf_frame_time(const struct gpf_parsed_frame *frame, const struct gpf_identity *identity)
+{
+	int64_t ticks = frame->header.ticks - identity->clock_ticks;
+
+	if (likely(identity->clock_hz == NSEC_PER_SEC))
+		return identity->clock_ns + ticks;
+	if (!identity->clock_hz)
+		return 0;
+	return identity->clock_ns + (uint64_t)((__int128)ticks * NSEC_PER_SEC / identity->clock_hz);
+}
+
+int gpf_frame_put(const struct gpf_parsed_frame *frame, const struct gpf_origin *origin,
+		  uint64_t time_ns, struct gpf_sink *sink)
+{
+	const struct gpf_frame *header = &frame->header;
+	struct gpf_column columns[GPF_MAX_ARGS];
+	struct gpf_calls calls = {
+		.site = frame->site,
+		.origin = origin,
+		.flags = GPF_RECORD_THREAD | (time_ns ? GPF_RECORD_TIME : 0) |
+			 (header->flags & GPF_FRAME_EVENT ? GPF_RECORD_EVENT : 0) |
+			 (header->flags & GPF_FRAME_ERROR ? GPF_RECORD_ERROR : 0),
+		.cut = header->flags & GPF_FRAME_CUT,
+		.time_ns = time_ns,
+		.lanes = header->lanes,
+		.first_thread = header->first_thread,
+		.launch = header->launch,
+		.block = { header->block[0], header->block[1], header->block[2] },
+		.shape = { header->shape[0], header->shape[1], header->shape[2] },
+	};
+
+	gpf_frame_rows(frame, columns, &calls.rows);
+	return gpf_sink_put(sink, &calls);
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+/* Checking and decoding one frame, wherever its bytes are. */
+#ifndef GPF_FRAME_H
+#define GPF_FRAME_H
+
+#include "reader/sites.h"
+#include "sink/sink.h"
+
+/* A frame whose header and site are private and checked. The rest can still change under us. */
+struct gpf_parsed_frame {
+	struct gpf_frame header;
+	const uint8_t *bytes;
+	struct gpf_site *site;
+	uint32_t columns; /* their offset */
+	uint32_t count;	  /* of lines */
+};
+
+/* Whether the @size bytes are the frame that was sealed at @position. */
+bool gpf_frame_is_whole(const uint8_t *bytes, uint32_t size, uint64_t key, uint64_t position);
+
+/* @size is at least a header's. Returns 0, -EBADMSG or -ENOMEM, and sets no message. */
+int gpf_frame_parse(struct gpf_parsed_frame *frame, const uint8_t *bytes, uint32_t size,
+		    struct gpf_sites *sites);
+
+/* @columns has room for GPF_MAX_ARGS. */
+void gpf_frame_rows(const struct gpf_parsed_frame *frame, struct gpf_column *columns,
+		    struct gpf_rows *rows);
+
+/* On CLOCK_REALTIME, or 0 if the writers have no clock. */
+uint64_t gpf_frame_time(const struct gpf_parsed_frame *frame, const struct gpf_identity *identity);
+
+int gpf_frame_put(const struct gpf_parsed_frame *frame, const struct gpf_origin *origin,
+		  uint64_t time_ns, struct gpf_sink *sink);
+
+#endif

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: MIT */
+/* A reader's way through a ring: walk.c finds frames, and drain.c and flood.c deliver them. */
+#ifndef GPF_READER_H
+#define GPF_READER_H
+
+#include <gpu_printf/reader.h>
+
+#include "queue/lock.h"
+#include "queue/queue.h"
+#include "reader/frame.h"
+
+#define GPF_NO_END UINT64_MAX
+
+/* A frame boundary, and how many lines lie before it. */
+struct gpf_place {
+	uint64_t position;
+	uint64_t lines;
+};
+
+struct gpf_reader {
+	struct gpf_queue *queue;
+	enum gpf_reader_mode mode;
+	struct gpf_hold lock;
+	struct gpf_sites sites;
+	uint8_t *copy; /* for a frame, where writers can overwrite it; NULL: decode in place */
+
+	struct gpf_place at;	       /* its lines were delivered, or counted in @missed */
+	struct gpf_place committed;    /* the sink is done with what lies before it */
+	uint64_t end;		       /* of a snapshot */
+	struct gpf_parsed_frame frame; /* at @at, if @has_frame */
+	bool has_frame;
+	uint64_t latest_ns; /* running maximum of the frames' times */
+
+	/* Evidence, gathered before the frames that it is used on are read. */
+	bool writers_gone;
+	uint64_t overrun; /* before this, what is not a frame was overwritten */
+	uint64_t settled; /* before this, what is not a frame is not worth waiting for */
+	uint64_t lapped;
+	struct gpf_place checkpoint; /* at least so many lines lie before it */
+
+	uint64_t missed; /* overwritten lines that have had no note yet */
+	uint64_t told_dropped;
+	uint64_t told_ns;
+	bool done;
+
+	struct gpf_flood *flood;
+};
+
+/* Find the next frame before @end, and set @reader->has_frame if there is one. */
+int gpf_reader_peek(struct gpf_reader *reader, struct gpf_sink *sink, uint64_t end);
+
+/* Read the frame at @position, passing nothing. -ENOENT if none is sealed there, or -EBADMSG. */
+int gpf_reader_read(struct gpf_reader *reader, uint64_t position, struct gpf_parsed_frame *frame);
+
+/* Gather evidence: how far the writers and the consumer have come, and whether they are alive. */
+void gpf_reader_survey(struct gpf_reader *reader);
+
+/* The sink is done with all before @place, so a consumer can give that room back. */
+void gpf_reader_commit(struct gpf_reader *reader, struct gpf_place place);
+
+/* As gpf_reader_drain(). With a position for @until it stops there, and holds no note back. */
+ssize_t gpf_reader_drain_until(struct gpf_reader *reader, struct gpf_sink *sink, uint64_t until);
+
+/*
+ * Deliver ordinary frames on several threads, until one is not, they stop coming, or the reader
+ * has reached @end or @deadline_ns. The sink must hold nothing. Returns the number of lines.
+ */
+ssize_t gpf_flood_drain(struct gpf_reader *reader, struct gpf_sink *sink, uint64_t end,
+			uint64_t deadline_ns);
+void gpf_flood_free(struct gpf_reader *reader);
+
+#endif

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "reader/sites.h"
+#include "util.h"
+
+static bool take_span(struct gpf_span *span, const uint8_t *bytes, uint32_t length, uint32_t *used,
+		      uint32_t room)
+{
+	if (roundup((uint64_t)length, 4) > room - *used)
+		return false;
+	*span = (struct gpf_span){ (const char *)bytes + *used, length };
+	*used += GPF_PAD4(length);
+	return true;
+}
+
+/* Returns the site's size, or 0 if it does not fit in @room. */
+static uint32_t parse_site(const uint8_t *bytes, uint32_t room, struct gpf_site_source *source)
+{
+	struct gpf_site_header header;
+	uint32_t used = sizeof(header);
+	struct gpf_span types;
+
+	if (room < used)
+		return 0;
+	gpf_copy_once(&header, bytes, sizeof(header));
+	if (header.arg_count > GPF_MAX_ARGS ||
+	    !take_span(&types, bytes, header.arg_count, &used, room) ||
+	    !take_span(&source->format, bytes, header.format_length, &used, room) ||
+	    !take_span(&source->file, bytes, header.file_length, &used, room) ||
+	    !take_span(&source->function, bytes, header.function_length, &used, room))
+		return 0;
+	source->types = (const uint8_t *)types.bytes;
+	source->arg_count = header.arg_count;
+	source->line = header.line;
+	return used;
+}
+
+static int compile_site(const struct gpf_site_source *source, struct gpf_site **result)
+{
+	struct gpf_site *site = gpf_site_new(source);
+
+	if (!site)
+		return -ENOMEM;
+	for (uint32_t i = 0; i < source->arg_count; i++) {
+		if (!gpf_type_is_valid(site->source.types[i])) {
+			gpf_site_free(site);
+			return -EBADMSG;
+		}
+	}
+	*result = site;
+	return 0;
+}
+
+int gpf_sites_load(struct gpf_sites *sites, uint32_t offset, struct gpf_site **site)
+{
+	struct gpf_site_source source;
+	int err;
+
+	if (offset < GPF_SITES_START || offset >= GPF_SITES_END || offset % 4 ||
+	    sites->table_count == GPF_SITE_SLOTS ||
+	    !parse_site(sites->table + offset, MIN(GPF_SITES_END - offset, GPF_MAX_TABLE_SITE),
+			&source))
+		return -EBADMSG;
+
+	sites->by_offset = sites->by_offset ?: calloc(GPF_SITES_END / 4, sizeof(struct gpf_site *));
+	sites->from_table = sites->from_table ?: calloc(GPF_SITE_SLOTS, sizeof(struct gpf_site *));
+	if (!sites->by_offset || !sites->from_table)
+		return -ENOMEM;
+
+	err = compile_site(&source, site);
+	if (err)
+		return err;
+	sites->by_offset[offset / 4] = *site;
+	sites->from_table[sites->table_count++] = *site;
+	return 0;
+}
+
+static bool same_span(const struct gpf_span *a, const struct gpf_span *b)
+{
+	return a->length == b->length && !memcmp(a->bytes, b->bytes, a->length);
+}
+
+static bool same_site(const struct gpf_site_source *a, const struct gpf_site_source *b)
+{
+	return a->line == b->line && a->arg_count == b->arg_count &&
+	       !memcmp(a->types, b->types, a->arg_count) && same_span(&a->format, &b->format) &&
+	       same_span(&a->file, &b->file) && same_span(&a->function, &b->function);
+}
+
+int gpf_sites_carried(struct gpf_sites *sites, const uint8_t *bytes, uint32_t *size,
+		      struct gpf_site **site)
+{
+	struct gpf_site_source source;
+	struct gpf_site **slot;
+	int err = 0;
+
+	*size = parse_site(bytes, *size, &source);
+	if (!*size)
+		return -EBADMSG;
+
+	/* Large ones share a slot, which keeps the cache small. */
+	slot = sites->carried;
+	if (*size <= GPF_MAX_TABLE_SITE)
+		slot += gpf_hash(source.line, source.format.bytes, source.format.length) %
+			GPF_CARRIED_SITES;
+	if (!*slot || !same_site(&(*slot)->source, &source)) {
+		gpf_site_free(*slot);
+		*slot = NULL;
+		err = compile_site(&source, slot);
+	}
+	*site = *slot;
+	return err;
+}
+
+void gpf_sites_clear(struct gpf_sites *sites)
+{
+	for (size_t i = 0; i < sites->table_count; i++)
+		gpf_site_free(sites->from_table[i]);
+	for (size_t i = 0; i < GPF_CARRIED_SITES; i++)
+		gpf_site_free(sites->carried[i]);
+	free(sites->from_table);
+	free(sites->by_offset);
+}

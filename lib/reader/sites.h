@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* Turning the sites that a queue stores into compiled ones, once each. */
+#ifndef GPF_SITES_H
+#define GPF_SITES_H
+
+#include <gpu_printf/layout.h>
+
+#include "sink/site.h"
+
+#define GPF_CARRIED_SITES 256
+
+/* Zeroed but for @table is empty. */
+struct gpf_sites {
+	const uint8_t *table; /* GPF_SITES_END bytes, which a frame's offset counts into */
+	struct gpf_site **by_offset;
+	struct gpf_site **from_table;
+	size_t table_count;
+	struct gpf_site *carried[GPF_CARRIED_SITES]; /* a cache, by the hash of their bytes */
+};
+
+/* These return 0, -EBADMSG or -ENOMEM, and set no message. */
+int gpf_sites_load(struct gpf_sites *sites, uint32_t offset, struct gpf_site **site);
+
+static inline int gpf_sites_at(struct gpf_sites *sites, uint32_t offset, struct gpf_site **site)
+{
+	*site = sites->by_offset && offset < GPF_SITES_END ? sites->by_offset[offset / 4] : NULL;
+	return *site ? 0 : gpf_sites_load(sites, offset, site);
+}
+
+/* A site that a frame carries, which lasts until the next call. *@size: the room, then its part. */
+int gpf_sites_carried(struct gpf_sites *sites, const uint8_t *bytes, uint32_t *size,
+		      struct gpf_site **site);
+
+void gpf_sites_clear(struct gpf_sites *sites);
+
+#endif

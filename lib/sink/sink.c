@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: MIT
+/* What all sinks share: their life, and the notes. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sink/sink.h"
+#include "util.h"
+
+#define NOTE_SIZE 1024
+#define MAX_TOLD 4096
+
+int gpf_sink_new(size_t size, const struct gpf_sink_ops *ops,
+		 const struct gpf_sink_options *options, struct gpf_sink **sink)
+{
+	struct gpf_sink_options ours;
+	int err = gpf_copy_options(&ours, sizeof(ours), options);
+
+	if (err)
+		return err;
+	if (ours.flags & ~GPF_SINK_AFTER_STDIO)
+		return gpf_fail(-EINVAL, "unknown sink flags %#x", ours.flags);
+
+	*sink = calloc(1, size);
+	if (!*sink)
+		return gpf_fail_memory();
+	**sink = (struct gpf_sink){ .ops = ops, .options = ours };
+	return 0;
+}
+
+void gpf_sink_free(struct gpf_sink *sink)
+{
+	if (!sink)
+		return;
+	sink->ops->free(sink);
+	free(sink->told);
+	free(sink);
+}
+
+int gpf_sink_flush(struct gpf_sink *sink)
+{
+	return sink->ops->flush ? sink->ops->flush(sink) : 0;
+}
+
+int gpf_sink_note(struct gpf_sink *sink, struct gpf_note note, const char *format, ...)
+{
+	char raw[NOTE_SIZE], text[2 * NOTE_SIZE];
+	int err = gpf_sink_flush(sink), length = 0;
+	va_list args;
+
+	if (err)
+		return err;
+
+	if (note.origin)
+		length = sprintf(raw, "queue %" PRIu64 ": ", note.origin->queue);
+	va_start(args, format);
+	vsnprintf(raw + length, sizeof(raw) - length, format, args);
+	va_end(args);
+	gpf_escape(text, sizeof(text), raw, strlen(raw));
+
+	note.text = text;
+	if (sink->options.note)
+		sink->options.note(&note, sink->options.data);
+	else
+		gpf_warn("%s", text);
+	return 0;
+}
+
+/* One place can be many sites: a template's instances, or a format made at run time. */
+static bool first_time(struct gpf_sink *sink, const struct gpf_site_source *site,
+		       enum gpf_note_kind kind)
+{
+	const struct gpf_span *name = site->file.length ? &site->file : &site->format;
+	uint64_t place = gpf_hash((uint64_t)site->line << 8 | kind, name->bytes, name->length);
+
+	for (size_t i = 0; i < sink->told_count; i++) {
+		if (sink->told[i] == place)
+			return false;
+	}
+	if (!sink->told)
+		sink->told = calloc(MAX_TOLD, sizeof(*sink->told));
+	if (sink->told && sink->told_count < MAX_TOLD)
+		sink->told[sink->told_count++] = place;
+	return true;
+}
+
+static int note_site(struct gpf_sink *sink, const struct gpf_calls *calls, enum gpf_note_kind kind,
+		     const char *fault)
+{
+	const struct gpf_site_source *site = &calls->site->source;
+	struct gpf_note note = { .kind = kind, .origin = calls->origin };
+
+	if (!first_time(sink, site, kind))
+		return 0;
+	if (site->file.length)
+		return gpf_sink_note(sink, note, "%s:%u: %s", site->file.bytes, site->line, fault);
+	return gpf_sink_note(sink, note, "format \"%.200s\": %s", site->format.bytes, fault);
+}
+
+int gpf_sink_put(struct gpf_sink *sink, const struct gpf_calls *calls)
+{
+	struct gpf_site *site = calls->site;
+	int err = 0;
+
+	if (unlikely(site->problem_untold)) {
+		site->problem_untold = false;
+		err = note_site(sink, calls, GPF_NOTE_FORMAT, gpf_format_problem(site->compiled));
+	}
+	if (unlikely(calls->cut) && !err)
+		err = note_site(
+			sink, calls, GPF_NOTE_CUT,
+			"text cut: one call can fill a quarter of the ring (try a larger GPU_PRINTF_SIZE)");
+	return err ?: sink->ops->put(sink, calls);
+}

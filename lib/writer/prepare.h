@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef GPF_WRITER_PREPARE_H
+#define GPF_WRITER_PREPARE_H
+
+#include <gpu_printf/writer/conversion.h>
+
+/* Do for a call on a CPU what a GPU's compiler does ahead of time, and return the site's key. */
+static inline gpf_u64 gpf_prepare_call(struct gpf_call *call, struct gpf_arg *args)
+{
+	gpf_u64 key;
+
+	if (!call->format)
+		call->format = "(null)";
+	key = GPF_HASH_STEP(gpf_hash_text(call->format), call->line);
+	for (gpf_u32 i = 0; i < call->arg_count; i++)
+		key = GPF_HASH_STEP(key, args[i].type);
+	gpf_find_strings(call, args);
+	return key;
+}
+
+#endif
