@@ -5,6 +5,7 @@
 
 #include <argp.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #define EXIT_USAGE 2
 
@@ -22,6 +23,12 @@ struct command {
 
 /* Say "gpu-printf: MESSAGE" on stderr, with control bytes escaped. Returns EXIT_FAILURE. */
 int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Write text that nobody vouches for, with control bytes as \xNN. Returns the bytes written. */
+int put_escaped(const char *text, FILE *stream);
+
+/* reallocarray(), which leaves with a complaint if there is no memory. */
+void *resize(void *array, size_t count, size_t size);
 
 /* Read an option's decimal value, or leave with a usage error. */
 uint64_t parse_number(struct argp_state *state, const char *what, const char *text, uint64_t max);

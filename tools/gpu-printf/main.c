@@ -11,6 +11,15 @@
 
 extern const struct command *const __start_commands[], *const __stop_commands[];
 
+int put_escaped(const char *text, FILE *stream)
+{
+	int written = 0;
+
+	for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+		written += fprintf(stream, iscntrl(*at) ? "\\x%02x" : "%c", *at);
+	return written;
+}
+
 int complain(const char *format, ...)
 {
 	char message[4096];
@@ -22,10 +31,17 @@ int complain(const char *format, ...)
 
 	fflush(stdout);
 	fputs("gpu-printf: ", stderr);
-	for (const unsigned char *at = (unsigned char *)message; *at; at++)
-		fprintf(stderr, iscntrl(*at) ? "\\x%02x" : "%c", *at);
+	put_escaped(message, stderr);
 	fputc('\n', stderr);
 	return EXIT_FAILURE;
+}
+
+void *resize(void *array, size_t count, size_t size)
+{
+	array = reallocarray(array, count, size);
+	if (!array)
+		exit(complain("out of memory"));
+	return array;
 }
 
 uint64_t parse_number(struct argp_state *state, const char *what, const char *text, uint64_t max)
