@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A stand-in for a GPU that runs the real wave code on the CPU. Each wave is a thread, and its
+ * lanes are coroutines that switch only where they exchange values, so a lane that waited for
+ * another would hang here as on an AMD GPU. Include this in place of <gpu_printf/printf.h>.
+ */
+#ifndef GPF_SELFTESTS_WAVE_H
+#define GPF_SELFTESTS_WAVE_H
+
+#define gpf_host_write wave_write
+
+#include <gpu_printf/printf.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct wave_launch {
+	void (*kernel)(void *data);
+	void *data;
+	uint32_t blocks;
+	uint32_t threads; /* in a block; the last wave may be partial */
+	uint32_t lanes;	  /* in a wave: 1 to 64 */
+	uint32_t seed;	  /* if not 0, lanes reach the writer in random groups */
+};
+
+/* Returns when the kernel has ended. Two blocks run at a time. */
+void wave_run(const struct wave_launch *launch);
+
+/* For kernels. */
+uint32_t wave_block(void);
+uint32_t wave_thread(void);
+void wave_barrier(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: MIT
+/* The writer's primitives on the stand-in. */
+#include "queue/owner.h"
+#include "wave/lanes.h"
+#include "writer/memory.h"
+
+typedef gpf_u64 gpf_lanes;
+
+#define gpf_lane wave_lane
+#define gpf_locate wave_locate
+#define gpf_first_lane(lanes) ((gpf_u32)__builtin_ctzll(lanes))
+#define gpf_lane_count(lanes) ((gpf_u32)__builtin_popcountll(lanes))
+#define gpf_read_lane(lanes, value, lane) (wave_exchange(lanes, value)[lane])
+#define gpf_join_lanes(lanes) wave_exchange(lanes, 0)
+
+static gpf_lanes gpf_ballot(gpf_lanes lanes, bool vote)
+{
+	const uint32_t *votes = wave_exchange(lanes, vote);
+	gpf_lanes result = 0;
+
+	for (; lanes; lanes &= lanes - 1)
+		result |= (gpf_lanes)votes[gpf_first_lane(lanes)] << gpf_first_lane(lanes);
+	return result;
+}
+
+static gpf_u32 gpf_sum_lanes(gpf_lanes lanes, gpf_u32 value)
+{
+	const uint32_t *values = wave_exchange(lanes, value);
+	gpf_u32 sum = 0;
+
+	for (; lanes; lanes &= lanes - 1)
+		sum += values[gpf_first_lane(lanes)];
+	return sum;
+}
+
+#include <gpu_printf/writer/write.h>
+
+#include "writer/prepare.h"
+
+bool wave_write(struct gpf_writer *writer, struct gpf_call *call, struct gpf_arg *args)
+{
+	gpf_u64 key = gpf_prepare_call(call, args);
+
+	writer = gpf_host_writer(writer);
+	return gpf_write(writer, key, call, args, wave_gather());
+}
