@@ -9,7 +9,7 @@ LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 
-.PHONY: all install clean test check lint bench demo
+.PHONY: all install clean bench
 all:
 
 include mk/rules.mk
@@ -17,7 +17,7 @@ include lib/build.mk $(sort $(wildcard lib/*/build.mk))
 include $(sort $(wildcard tools/*/build.mk))
 include selftests/build.mk
 include $(wildcard examples/build.mk docs/build.mk)
-include mk/check.mk
+include mk/check.mk mk/lint.mk
 
 clean:
 	rm -rf $(O)

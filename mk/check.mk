@@ -1,6 +1,22 @@
 # SPDX-License-Identifier: MIT
+# Running the tests.
 
-# `make check` runs the tests of this build, without the guest. ONLY=WORD picks some by path.
+.PHONY: test check check-all test-gpu
+
+run_tests = @GPF_BUILD=$(abspath $(O)) selftests/run.sh \
+	$(foreach test,$(1),$(if $(findstring $(or $(ONLY),/),$(test)),$(test)))
+
+# A make of its own, which finds the libraries that were just installed.
+test:
+	@scripts/install-packages.sh build test
+	@$(MAKE) $(JOBS) O=$(O)/test SANITIZE=address,undefined WERROR=1 check-all
+
+check-all: selftests $(GUEST_RUNS)
+	$(call run_tests,$(TESTS) $(GPU_TESTS) $(GUEST_RUNS))
+
+# The tests of this build, without the guest. ONLY=WORD picks some by path.
 check: selftests
-	@GPF_BUILD=$(abspath $(O)) selftests/run.sh \
-		$(foreach test,$(TESTS) $(GPU_TESTS),$(if $(findstring $(or $(ONLY),/),$(test)),$(test)))
+	$(call run_tests,$(TESTS) $(GPU_TESTS))
+
+test-gpu: all $(GPU_TESTS) $(GPU_TEST_HELPERS)
+	$(call run_tests,$(GPU_TESTS))

@@ -23,17 +23,23 @@ objects = $(patsubst %,$(O)/obj/%.o,$(basename $(1)))
 
 # $(call have,PART,PACKAGES) is y if pkg-config knows the packages, and else says what is left out.
 have = $(if $(shell $(PKG_CONFIG) --exists $(2) 2>/dev/null && echo y),y,$(call leave_out,$(1),$(2)))
-leave_out = $(if $(filter 0,$(MAKELEVEL)),$(info Leaving out $(1): it needs $(2).))
+leave_out = $(if $(QUIET_MAKE),,$(info Leaving out $(1): it needs $(2).))
+# Only once, and not before a goal that installs it.
+QUIET_MAKE := $(filter-out 0,$(MAKELEVEL))$(filter test lint demo,$(MAKECMDGOALS))
+
+# For a make of our own: as many jobs as CPUs, unless the user chose.
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 # An object adds its own flags with `$(call objects,FILES): EXTRA_FLAGS += ...`, and a program its
 # own libraries with `PROGRAM: private LDLIBS += ...`.
+compile = $(call step,$(if $(TIDY),TIDY,$(1))) $(if $(TIDY),$(TIDY) --quiet $< -- $(2) -fno-caret-diagnostics &&) \
+	$($(1)) $(2) -MMD -MP -c -o $@ $<
+
 $(O)/obj/%.o: %.c
-	$(call step,CC) $(CC) $(GPF_CPPFLAGS) $(CPPFLAGS) $(GPF_CFLAGS) $(CFLAGS) $(EXTRA_FLAGS) \
-		-MMD -MP -c -o $@ $<
+	$(call compile,CC,$(GPF_CPPFLAGS) $(CPPFLAGS) $(GPF_CFLAGS) $(CFLAGS) $(EXTRA_FLAGS))
 
 $(O)/obj/%.o: %.cpp
-	$(call step,CXX) $(CXX) $(GPF_CPPFLAGS) $(CPPFLAGS) $(GPF_CXXFLAGS) $(CXXFLAGS) \
-		$(EXTRA_FLAGS) -MMD -MP -c -o $@ $<
+	$(call compile,CXX,$(GPF_CPPFLAGS) $(CPPFLAGS) $(GPF_CXXFLAGS) $(CXXFLAGS) $(EXTRA_FLAGS))
 
 LINKER = $(CC)
 link = $(call step,LD) $(LINKER) $(GPF_LDFLAGS) $(LDFLAGS) -o $@ \

@@ -3,7 +3,7 @@
 #   TESTS         run on this machine
 #   GUEST_TESTS   run in the QEMU guest with the module, or on a machine that has it loaded
 #   GPU_TESTS     need a GPU; `make test` runs them too, and they skip without one
-#   TEST_HELPERS  what the tests run or load
+#   TEST_HELPERS  what the tests run or load; GPU_TEST_HELPERS is the same for GPU_TESTS
 # A program is named as $(T)/FOLDER/NAME and linked from selftests/FOLDER/NAME.c; a script is named
 # by its path in the tree.
 
@@ -12,6 +12,7 @@ TESTS :=
 GUEST_TESTS :=
 GPU_TESTS :=
 TEST_HELPERS :=
+GPU_TEST_HELPERS :=
 
 # The harness is the kernel's own, and Debian ships it only inside the source tarball.
 KERNEL_FILES ?= build/kernel-files
@@ -28,4 +29,4 @@ $(T)/%: $(O)/obj/selftests/%.o $(LIBGPUPRINTF_STATIC)
 include $(sort $(wildcard selftests/*/build.mk))
 
 .PHONY: selftests
-selftests: all $(TESTS) $(GUEST_TESTS) $(GPU_TESTS) $(TEST_HELPERS)
+selftests: all $(TESTS) $(GUEST_TESTS) $(GPU_TESTS) $(TEST_HELPERS) $(GPU_TEST_HELPERS)

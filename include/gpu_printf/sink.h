@@ -96,8 +96,7 @@ typedef int gpf_record_fn(const struct gpf_record *record, void *data);
 typedef void gpf_note_fn(const struct gpf_note *note, void *data);
 
 enum gpf_sink_flag {
-	/* Write out what the process has buffered in stdout first, so that the two stay in order.
-	 */
+	/* First write out what the process has buffered in stdout, to keep the two in order. */
 	GPF_SINK_AFTER_STDIO = 1 << 0,
 };
 

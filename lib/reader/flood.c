@@ -14,8 +14,7 @@
 #define BATCH_FRAMES 1024
 #define BATCH_LINES 6144
 #define BATCH_RING_PARTS 32
-#define BATCH_TEXT (1 << 20) /* a batch that makes more is finished by the thread that writes it \
-			      */
+#define BATCH_TEXT (1 << 20) /* the thread that writes a batch formats what is beyond this */
 #define BATCHES_PER_THREAD 2
 #define LINGER_NS (400 * NSEC_PER_USEC)
 #define PREFETCH_AHEAD 2048

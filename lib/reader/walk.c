@@ -120,15 +120,13 @@ int gpf_reader_peek(struct gpf_reader *reader, struct gpf_sink *sink, uint64_t e
 		} else if (err == -ENOMEM) {
 			return gpf_fail_memory();
 		} else if (!surveyed) {
-			/* Then look again: it may have been sealed just before the evidence came.
-			 */
+			/* Then look again: it may have been sealed just before that. */
 			gpf_reader_survey(reader);
 			surveyed = true;
 		} else if (position < reader->overrun) {
 			skip_towards(reader, reader->overrun);
 		} else if (position < reader->settled || (err == -EBADMSG && !reader->copy)) {
-			/* Nobody may write over a consumer in place, so there a bad sum is
-			 * evidence. */
+			/* Nobody may write over a consumer in place: a bad sum is evidence. */
 			uint64_t head = position < reader->settled ? reader->settled :
 								     gpf_queue_head(reader->queue);
 

@@ -72,7 +72,7 @@ GPF_INLINE int gpf_float_length(const struct gpf_conversion *conversion, const s
 	} stored = { gpf_arg_bits(arg) };
 	int precision = conversion->precision, exponent = 0, length;
 	char letter = conversion->letter | 0x20;
-	double value;
+	double value, power = 10;
 
 	if (arg->type == GPF_F32)
 		stored.wide = stored.narrow;
@@ -82,11 +82,11 @@ GPF_INLINE int gpf_float_length(const struct gpf_conversion *conversion, const s
 		return length + 3;
 
 	GPF_ROLLED
-	for (double power = 10; power <= value; power *= 10)
-		exponent++;
+	for (; power <= value; exponent++)
+		power *= 10;
 	GPF_ROLLED
-	for (; value > 0 && value < 1; value *= 10)
-		exponent--;
+	for (; value > 0 && value < 1; exponent--)
+		value *= 10;
 	if (precision < 0)
 		precision = letter == 'a' ? 13 : 6;
 	if (letter == 'g') {

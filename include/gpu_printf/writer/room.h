@@ -82,8 +82,7 @@ GPF_INLINE bool gpf_wait_for_room(GPF_GLOBAL struct gpf_writer *writer, gpf_u32 
 		bool waits =
 			writer->policy == GPF_POLICY_WAIT && gpf_state_peek(&writer->consuming);
 		gpf_u64 limit = gpf_state_peek(&writer->limit);
-		/* All wait for the same room, or a flood of small frames would starve a large one.
-		 */
+		/* All wait for the same room, or small frames would starve a large one. */
 		gpf_u32 needed = waits ? writer->max_frame : size;
 
 		/* Look first, or the claims of the waiting would keep each other out. */

@@ -61,8 +61,7 @@ GPF_INLINE gpf_u32 gpf_first_slot(gpf_u64 key)
 	return (gpf_u32)(key ^ key >> 32) % GPF_SITE_SLOTS;
 }
 
-/* Returns the site's offset, 0 if it is not ready, or the slot that this lane has claimed for it.
- */
+/* Returns the site's offset, 0 if it is not ready, or the slot that this lane has claimed. */
 GPF_INLINE gpf_u32 gpf_probe_slots(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 key)
 {
 	GPF_ROLLED
