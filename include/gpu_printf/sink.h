@@ -33,6 +33,8 @@ enum gpf_record_flag {
 	GPF_RECORD_EVENT = 1 << 2,  /* a host event, and not a print */
 	GPF_RECORD_ERROR = 1 << 3,  /* the event is a failure */
 	GPF_RECORD_STDERR = 1 << 4, /* the program printed it to stderr */
+	/* Its dispatch hung or died, and AMD's stock records have no mark of being whole. */
+	GPF_RECORD_UNCONFIRMED = 1 << 5,
 };
 
 /* One thread's call. */
@@ -80,6 +82,7 @@ enum gpf_note_kind {
 	GPF_NOTE_HOLE,	      /* a call was not finished, or its bytes were damaged */
 	GPF_NOTE_FORMAT,      /* a site's format does not fit its arguments: said once */
 	GPF_NOTE_CUT,	      /* a site's text was cut to fit a limit: said once */
+	GPF_NOTE_OVERFLOW,    /* a buffer of AMD's stock printf may have refused calls, uncounted */
 };
 
 /* What a reader must be told besides the text. Later releases may add kinds. */
