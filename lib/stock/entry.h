@@ -19,6 +19,7 @@ struct gpf_stock_arg {
 	/* Where it is in the record that was laid out last. */
 	uint32_t offset;
 	struct gpf_string string;
+	uint32_t telling; /* the bytes of a string that decided the layout */
 };
 
 struct gpf_stock_entry {
@@ -31,11 +32,13 @@ struct gpf_stock_entry {
 	bool repeated; /* several calls share it, so its strings can differ */
 	bool collides; /* so does another format */
 	bool doubt_told;
+	bool tail_tells; /* the layout depends on whether the last word was written */
 
 	struct gpf_site *site; /* compiled on first use, for as many arguments as records bring */
 	/* The OpenCL record that was laid out last, which holds in the decode of this number. */
 	const uint8_t *model;
 	uint64_t model_decode;
+	uint32_t model_shorts; /* its strings that lack a terminator */
 	struct gpf_stock_arg args[];
 };
 

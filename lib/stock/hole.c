@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A wave that dies after it has reserved a record leaves any subset of its words unwritten. What
+ * it did write can look like a record: in OpenCL, any small integer can be an id.
+ */
+#include "stock/walk.h"
+
+/* This many records in a row are not noise. */
+#define CHAIN 4
+
+bool gpf_stock_has_fill(const struct gpf_stock_walk *walk, const uint8_t *at, size_t length)
+{
+	for (size_t offset = 0; offset + 4 <= length; offset += 4) {
+		if (gpf_stock_word(at + offset) == walk->fill)
+			return true;
+	}
+	return false;
+}
+
+bool gpf_stock_is_unwritten(const struct gpf_stock_walk *walk,
+			    const struct gpf_stock_record *record)
+{
+	for (uint32_t i = 0; i < record->arg_count; i++) {
+		const struct gpf_stock_arg *arg = &record->entry->args[i];
+		uint32_t size = arg->size;
+
+		if (arg->type == GPF_STRING)
+			size = arg->string.length & GPF_STRING_LENGTH;
+		else if (GPF_TYPE_SHAPE(arg->type) == GPF_VECTOR3)
+			size -= size / 4;
+		if (gpf_stock_has_fill(walk, record->at + arg->offset, size))
+			return true;
+	}
+	return false;
+}
+
+static uint32_t common_divisor(uint32_t a, uint32_t b)
+{
+	return b ? common_divisor(b, a % b) : a;
+}
+
+static void find_sums(struct gpf_stock_walk *walk)
+{
+	const struct gpf_stock_table *table = walk->table;
+
+	walk->sums[0] = true;
+	for (size_t i = 0; i <= table->mask; i++) {
+		uint32_t words = table->slots[i] ? table->slots[i]->length / 4 : 0;
+
+		walk->step = common_divisor(walk->step, 4 * words);
+		if (words >= GPF_STOCK_SUMS || walk->sums[words])
+			continue;
+		for (uint32_t sum = words; sum < GPF_STOCK_SUMS; sum++)
+			walk->sums[sum] |= walk->sums[sum - words];
+	}
+}
+
+static bool records_add_up(const struct gpf_stock_walk *walk, size_t bytes)
+{
+	if (walk->table->has_hip)
+		return true;
+	return bytes / 4 < GPF_STOCK_SUMS ? walk->sums[bytes / 4] : bytes % walk->step == 0;
+}
+
+/* Do records follow from @at: enough of them, up to the end, or at least @least and then a hole? */
+static bool starts_chain(const struct gpf_stock_walk *walk, const uint8_t *at, uint32_t least)
+{
+	struct gpf_stock_record record;
+
+	for (uint32_t count = 0; count < CHAIN && at != walk->end; count++, at += record.length) {
+		switch (gpf_stock_identify(walk, at, &record)) {
+		case GPF_STOCK_GOOD:
+			if (record.entry && record.entry->hip)
+				return true;
+			break;
+		case GPF_STOCK_HOLE:
+		case GPF_STOCK_UNWRITTEN:
+			return count >= least;
+		default:
+			return false;
+		}
+	}
+	return true;
+}
+
+static bool is_integer(uint8_t type)
+{
+	return GPF_TYPE_ELEMENT(type) <= GPF_U64;
+}
+
+/* Can the word @at be an integer in a record of @entry that lost its id in the @hole? */
+static bool can_be_in(const struct gpf_stock_walk *walk, const struct gpf_stock_entry *entry,
+		      const uint8_t *hole, const uint8_t *at)
+{
+	for (uint32_t i = 0; i < entry->arg_count; i++) {
+		const struct gpf_stock_arg *arg = &entry->args[i];
+
+		for (uint32_t word = 0; is_integer(arg->type) && word < arg->size; word += 4) {
+			const uint8_t *start;
+
+			if (arg->offset + word > at - hole)
+				return false;
+			start = at - arg->offset - word;
+			if (gpf_stock_is_blank(walk, gpf_stock_word(start)) &&
+			    records_add_up(walk, start - hole) &&
+			    entry->length <= walk->end - start &&
+			    starts_chain(walk, start + entry->length, 0))
+				return true;
+		}
+	}
+	return false;
+}
+
+static bool can_be_argument(struct gpf_stock_walk *walk, const uint8_t *hole, const uint8_t *at)
+{
+	const struct gpf_stock_table *table = walk->table;
+
+	for (size_t i = 0; i <= table->mask && walk->budget > 0; i++) {
+		const struct gpf_stock_entry *entry = table->slots[i];
+
+		walk->budget -= entry ? entry->length / 4 : 1;
+		if (entry && !entry->hip && can_be_in(walk, entry, hole, at))
+			return true;
+	}
+	return false;
+}
+
+/* A hole is @clean if none of its words up to @at was written. */
+static bool is_record(struct gpf_stock_walk *walk, const uint8_t *hole, const uint8_t *at,
+		      bool clean)
+{
+	struct gpf_stock_record record;
+
+	if (gpf_stock_identify(walk, at, &record) != GPF_STOCK_GOOD ||
+	    !records_add_up(walk, at - hole))
+		return false;
+	if (!starts_chain(walk, at, clean || record.entry ? 1 : 2))
+		return false;
+	if (record.entry && record.entry->hip)
+		return true;
+	if (!clean && record.entry && can_be_argument(walk, hole, at))
+		return false;
+	walk->budget -= record.length / 4;
+	return walk->budget <= 0 || gpf_stock_lay_out(walk, &record) != GPF_STOCK_BAD_TEXT;
+}
+
+const uint8_t *gpf_stock_find_after(struct gpf_stock_walk *walk, const uint8_t *hole)
+{
+	bool clean = true;
+
+	if (!walk->table->count)
+		return NULL;
+	if (!walk->step)
+		find_sums(walk);
+
+	for (const uint8_t *at = hole + 4; walk->end - at >= 4; at += 4) {
+		if (gpf_stock_is_blank(walk, gpf_stock_word(at)))
+			continue;
+		if (is_record(walk, hole, at, clean))
+			return at;
+		clean = false;
+	}
+	return records_add_up(walk, walk->end - hole) ? walk->end : NULL;
+}

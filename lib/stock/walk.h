@@ -1,0 +1,168 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Telling records apart. They have no commit mark, and only 4-byte alignment:
+ *
+ *   OpenCL       id           arguments, of the sizes in the table
+ *   HIP hashed   control  hash                 arguments of 8 bytes, strings padded to 8
+ *   HIP inline   control  format, padded to 8  arguments of 8 bytes
+ */
+#ifndef GPF_STOCK_WALK_H
+#define GPF_STOCK_WALK_H
+
+#include "format/load.h"
+#include "stock/table.h"
+
+#define GPF_HIP_STDERR 1
+#define GPF_HIP_HASHED 2
+#define GPF_HIP_LENGTH(control) ((control) >> 2)
+
+#define GPF_STOCK_SUMS 512
+
+struct gpf_stock_walk {
+	struct gpf_stock_table *table;
+	const uint8_t *end; /* of the records */
+	uint32_t fill;	    /* what words hold until they are written */
+	/* Steps left for weighing evidence. It keeps the time linear whatever the bytes are. */
+	int64_t budget;
+	/* For holes, once there is one: can OpenCL records add up to this many words? */
+	bool sums[GPF_STOCK_SUMS];
+	uint32_t step; /* divides every record's length */
+};
+
+enum gpf_stock_verdict {
+	GPF_STOCK_GOOD,
+	GPF_STOCK_HOLE,	     /* of unknown length */
+	GPF_STOCK_UNWRITTEN, /* a hole of the record's length */
+	GPF_STOCK_UNKNOWN_ID,
+	GPF_STOCK_UNKNOWN_HASH,
+	GPF_STOCK_BAD_LENGTH,
+	GPF_STOCK_BAD_TEXT,
+	GPF_STOCK_PAST_END,
+	GPF_STOCK_COLLISION,
+	GPF_STOCK_NO_MEMORY,
+};
+
+struct gpf_stock_record {
+	const uint8_t *at;
+	struct gpf_stock_entry *entry; /* NULL for an inline format, until it is laid out */
+	uint32_t head;		       /* its first word */
+	uint32_t length;
+	uint32_t arg_count;
+	bool doubtful; /* another layout fits as well */
+	bool alone;    /* its layout says nothing of the next record's */
+};
+
+static inline uint32_t gpf_stock_word(const uint8_t *at)
+{
+	return GPF_LOAD(uint32_t, at);
+}
+
+/* For a word that is never zero once it is written. */
+static inline bool gpf_stock_is_blank(const struct gpf_stock_walk *walk, uint32_t word)
+{
+	return !word || word == walk->fill;
+}
+
+static inline enum gpf_stock_verdict gpf_stock_identify_hip(const struct gpf_stock_walk *walk,
+							    struct gpf_stock_record *record)
+{
+	uint64_t hash;
+
+	record->length = GPF_HIP_LENGTH(record->head);
+	if (record->length < GPF_HIP_HEAD || record->length % GPF_HIP_SLOT != 4)
+		return GPF_STOCK_BAD_LENGTH;
+	if (record->length > walk->end - record->at)
+		return GPF_STOCK_PAST_END;
+	if (!(record->head & GPF_HIP_HASHED))
+		return GPF_STOCK_GOOD;
+
+	hash = GPF_LOAD(uint64_t, record->at + 4);
+	record->entry = *gpf_stock_table_slot(walk->table, hash, true);
+	if (record->entry)
+		return GPF_STOCK_GOOD;
+	if (gpf_stock_is_blank(walk, hash) || gpf_stock_is_blank(walk, hash >> 32))
+		return GPF_STOCK_UNWRITTEN;
+	return GPF_STOCK_UNKNOWN_HASH;
+}
+
+/* Find the entry and the length of the record @at, from its head alone. */
+GPF_INLINE enum gpf_stock_verdict gpf_stock_identify(const struct gpf_stock_walk *walk,
+						     const uint8_t *at,
+						     struct gpf_stock_record *record)
+{
+	enum gpf_stock_verdict verdict = GPF_STOCK_UNKNOWN_ID;
+	const struct gpf_stock_table *table = walk->table;
+
+	*record = (struct gpf_stock_record){ .at = at };
+	if (walk->end - at < 4)
+		return GPF_STOCK_PAST_END;
+
+	record->head = gpf_stock_word(at);
+	if (table->has_hip)
+		verdict = gpf_stock_identify_hip(walk, record);
+	/* In a table of both dialects, only a known hash counts for more than a known id. */
+	if (table->has_opencl && !record->entry) {
+		record->entry = *gpf_stock_table_slot(table, record->head, false);
+		if (record->entry) {
+			record->length = record->entry->length;
+			verdict = record->length > walk->end - at ? GPF_STOCK_PAST_END :
+								    GPF_STOCK_GOOD;
+		}
+	}
+	if (record->entry)
+		return unlikely(record->entry->collides) ? GPF_STOCK_COLLISION : verdict;
+	return gpf_stock_is_blank(walk, record->head) ? GPF_STOCK_HOLE : verdict;
+}
+
+/* Does @record have the strings that its entry found in @model? Then it has its layout too. */
+GPF_INLINE bool gpf_stock_same_layout(const struct gpf_stock_walk *walk,
+				      const struct gpf_stock_entry *entry, const uint8_t *model,
+				      const uint8_t *at)
+{
+	const struct gpf_stock_arg *arg = entry->args;
+
+	for (uint32_t left = entry->string_count; left; left--, arg++) {
+		while (arg->type != GPF_STRING)
+			arg++;
+		if (memcmp(at + arg->offset, model + arg->offset, arg->telling) != 0)
+			return false;
+	}
+	return !entry->tail_tells ||
+	       (gpf_stock_word(at + entry->length - 4) == walk->fill) ==
+		       (gpf_stock_word(model + entry->length - 4) == walk->fill);
+}
+
+/* Set where the arguments of an identified record are, in its entry. */
+enum gpf_stock_verdict gpf_stock_lay_out_opencl(struct gpf_stock_walk *walk,
+						struct gpf_stock_record *record);
+enum gpf_stock_verdict gpf_stock_lay_out_hip(struct gpf_stock_walk *walk,
+					     struct gpf_stock_record *record);
+
+GPF_INLINE enum gpf_stock_verdict gpf_stock_lay_out(struct gpf_stock_walk *walk,
+						    struct gpf_stock_record *record)
+{
+	const struct gpf_stock_entry *entry = record->entry;
+
+	if (!entry)
+		return gpf_stock_lay_out_hip(walk, record);
+
+	record->arg_count = entry->arg_count;
+	if (entry->hip)
+		return gpf_stock_lay_out_hip(walk, record);
+	if (!entry->string_count || (entry->model_decode == walk->table->decodes &&
+				     gpf_stock_same_layout(walk, entry, entry->model, record->at)))
+		return GPF_STOCK_GOOD;
+	return gpf_stock_lay_out_opencl(walk, record);
+}
+
+/* Is any whole word of these bytes the fill? */
+bool gpf_stock_has_fill(const struct gpf_stock_walk *walk, const uint8_t *at, size_t length);
+
+/* Is an argument of a record that was laid out still the fill? */
+bool gpf_stock_is_unwritten(const struct gpf_stock_walk *walk,
+			    const struct gpf_stock_record *record);
+
+/* Where the records go on after the @hole, which may be their end. NULL: it can be no hole. */
+const uint8_t *gpf_stock_find_after(struct gpf_stock_walk *walk, const uint8_t *hole);
+
+#endif
