@@ -9,6 +9,12 @@ $(call objects,$(TOOL_SOURCES)): EXTRA_FLAGS += -DHAVE_JSON_C $(shell $(PKG_CONF
 $(TOOL): private LDLIBS += $(shell $(PKG_CONFIG) --libs json-c)
 endif
 
+ifdef HAVE_AMD
+$(TOOL): $(LIBGPUPRINTF_AMD)
+else
+TOOL_SOURCES := $(filter-out %/decode.c,$(TOOL_SOURCES))
+endif
+
 $(TOOL): private LDLIBS += -Wl,-rpath,'$$ORIGIN/../lib'
 $(TOOL): $(call objects,$(TOOL_SOURCES)) $(LIBGPUPRINTF)
 	$(link)
