@@ -12,30 +12,9 @@
 
 #include "util.h"
 
-#define MESSAGE_SIZE 1024
-
-static __thread char last_error[MESSAGE_SIZE];
-
-const char *gpf_last_error(void)
-{
-	return last_error;
-}
-
-int gpf_fail(int error, const char *format, ...)
-{
-	char message[MESSAGE_SIZE];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(message, sizeof(message), format, args);
-	va_end(args);
-	memcpy(last_error, message, sizeof(message));
-	return error;
-}
-
 int gpf_fail_errno(const char *format, ...)
 {
-	char message[MESSAGE_SIZE];
+	char message[GPF_MESSAGE_SIZE];
 	int error = errno;
 	va_list args;
 
@@ -148,7 +127,7 @@ uint64_t gpf_hash(uint64_t hash, const void *bytes, size_t length)
 
 void gpf_warn(const char *format, ...)
 {
-	char message[2 * MESSAGE_SIZE];
+	char message[2 * GPF_MESSAGE_SIZE];
 	va_list args;
 
 	va_start(args, format);

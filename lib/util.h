@@ -20,6 +20,8 @@
 #define gpf_load_acquire(word) __atomic_load_n(word, __ATOMIC_ACQUIRE)
 #define gpf_store_release(word, value) __atomic_store_n(word, value, __ATOMIC_RELEASE)
 
+#define GPF_MESSAGE_SIZE 1024
+
 #define NSEC_PER_USEC 1000ull
 #define NSEC_PER_MSEC 1000000ull
 #define NSEC_PER_SEC 1000000000ull
