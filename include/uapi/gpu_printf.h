@@ -114,7 +114,7 @@ struct gpu_printf_target {
  * A GPU's store raises no interrupt, so the module looks once a tick while somebody waits. A
  * descriptor has one watch, which the next replaces.
  *
- * Return: 0, EINVAL for a bad @offset, or EMFILE if the user has too many readers.
+ * Return: 0, EINVAL for a bad @offset, or EMFILE if the user has too many watches.
  */
 struct gpu_printf_watch {
 	__u32 size;

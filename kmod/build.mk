@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: MIT
+# Building the module through Kbuild: for this machine, and for Debian's kernels, which are fetched.
+
+KERNELS ?= build/kernels
+MODULE_KERNELS := 6.1 6.12
+MODULE_SOURCES := Kbuild $(wildcard kmod/*.[ch]) include/uapi/gpu_printf.h
+
+$(KERNELS)/6.1/.ready: HEADERS := linux-headers-amd64
+$(KERNELS)/6.12/.ready: HEADERS := linux-headers-6.12-amd64
+$(KERNELS)/%/.ready:
+	$(call step,FETCH) selftests/guest/fetch-kernel.sh $(HEADERS) $(@D) && touch $@
+
+# $(call kbuild,KERNEL_BUILD,FOLDER). Kbuild writes beside the sources, so it gets links to them.
+kbuild = mkdir -p $(2)/kmod && ln -sf $(abspath Kbuild include) $(2) && \
+	ln -sf $(abspath $(filter kmod/%,$(MODULE_SOURCES))) $(2)/kmod && \
+	env -u MAKEFLAGS -u O $(MAKE) -s -C $(1) M=$(abspath $(2))
+
+$(O)/kmod/%/gpu_printf.ko: $(MODULE_SOURCES) $(KERNELS)/%/.ready
+	$(call step,KBUILD) $(call kbuild,$(KERNELS)/$*/build,$(@D)) W=1 KCFLAGS=-Werror \
+		CONFIG_DEBUG_INFO_BTF_MODULES= && touch $@
+
+.PHONY: module
+module: KERNEL_BUILD ?= /lib/modules/$(shell uname -r)/build
+module:
+	@test -d $(KERNEL_BUILD) || \
+		{ echo "$(KERNEL_BUILD) is missing: install this kernel's headers" >&2; exit 1; }
+	@$(call kbuild,$(KERNEL_BUILD),$(O)/kmod/host)
+	@echo "Built $(O)/kmod/host/gpu_printf.ko"
+
+# A module outside the kernel's tree must ask which kernel it is for, and only compat.h does.
+CHECKPATCH = $(KERNEL_FILES)/checkpatch.pl --no-tree --terse --show-types --file
+LINTERS += lint-module
+lint-module: $(KERNEL_FILES)/.unpacked $(MODULE_KERNELS:%=lint-sparse-%)
+	@$(CHECKPATCH) $(filter-out Kbuild kmod/compat.h,$(MODULE_SOURCES))
+	@$(CHECKPATCH) --ignore LINUX_VERSION_CODE,CONSTANT_COMPARISON kmod/compat.h
+
+lint-sparse-%: $(KERNELS)/%/.ready
+	@$(call kbuild,$(KERNELS)/$*/build,$(O)/kmod/sparse-$*) W=1 KCFLAGS=-Werror C=2 \
+		CF=-Wsparse-error gpu_printf.o

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef GPU_PRINTF_OWNER_H
+#define GPU_PRINTF_OWNER_H
+
+#include <uapi/gpu_printf.h>
+
+int gpu_printf_owner_create(const struct gpu_printf_create *request, u64 __user *id);
+void gpu_printf_owner_exit(void);
+
+#endif
