@@ -26,7 +26,8 @@ $(call objects,$(TEST_SOURCES)): | $(KERNEL_FILES)/.unpacked
 $(T)/%: $(O)/obj/selftests/%.o $(LIBGPUPRINTF_STATIC)
 	$(link)
 
-include $(sort $(wildcard selftests/*/build.mk))
+include kmod/build.mk $(sort $(wildcard selftests/*/build.mk))
 
-.PHONY: selftests
+.PHONY: selftests guest-tests
 selftests: all $(TESTS) $(GUEST_TESTS) $(GPU_TESTS) $(TEST_HELPERS) $(GPU_TEST_HELPERS)
+guest-tests: all $(GUEST_TESTS) $(TEST_HELPERS)
