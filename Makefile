@@ -6,7 +6,7 @@ O ?= build
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
-INCLUDEDIR ?= $(PREFIX)/include
+INCLUDEDIR := $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 
 .PHONY: all install clean bench
@@ -16,7 +16,7 @@ include mk/rules.mk
 include lib/build.mk $(sort $(wildcard lib/*/build.mk))
 include $(sort $(wildcard tools/*/build.mk))
 include selftests/build.mk
-include $(wildcard examples/build.mk docs/build.mk)
+include $(wildcard cmake/build.mk examples/build.mk docs/build.mk)
 include mk/check.mk mk/lint.mk
 
 clean:

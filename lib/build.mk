@@ -10,6 +10,11 @@ $(call objects,$(CORE_SOURCES)): EXTRA_FLAGS += -fno-semantic-interposition
 $(call objects,lib/reader/frame.c): EXTRA_FLAGS += -ftree-vectorize
 $(eval $(call library,gpuprintf,$(CORE_SOURCES),lib/libgpuprintf.map))
 
+# With this the build folder looks like a prefix, to `gpu-printf flags` and to CMake.
+$(O)/include:
+	@mkdir -p $(@D) && ln -srfn include $@
+all: $(O)/include
+
 .PHONY: install-headers
 install: install-headers
 install-headers:

@@ -73,8 +73,8 @@ struct gpf_control {
 	struct gpf_identity identity;
 
 	/* The owner's. */
-	gpf_u64 consuming; /* a consumer holds its lock; one that comes or goes stores it too */
-	gpf_u64 end;	   /* GPF_OWNER_* in the low half, and the exit status above it */
+	gpf_u64 consuming;    /* a consumer holds its lock; one that comes or goes says so too */
+	gpf_u64 end;	      /* GPF_OWNER_* in the low half, and the exit status above it */
 	gpf_u64 writers_gone; /* no unfinished call will be finished */
 	gpf_u64 owner_spare[13];
 
