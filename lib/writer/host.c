@@ -42,9 +42,8 @@ static void gpf_locate(struct gpf_frame *frame)
 }
 
 #include <gpu_printf/writer/length.h>
+#include <gpu_printf/writer/prepare.h>
 #include <gpu_printf/writer/write.h>
-
-#include "writer/prepare.h"
 
 bool gpf_host_write(struct gpf_writer *writer, struct gpf_call *call, struct gpf_arg *args)
 {

@@ -33,9 +33,8 @@ static gpf_u32 gpf_sum_lanes(gpf_lanes lanes, gpf_u32 value)
 	return sum;
 }
 
+#include <gpu_printf/writer/prepare.h>
 #include <gpu_printf/writer/write.h>
-
-#include "writer/prepare.h"
 
 bool wave_write(struct gpf_writer *writer, struct gpf_call *call, struct gpf_arg *args)
 {

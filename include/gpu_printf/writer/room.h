@@ -70,7 +70,19 @@ GPF_INLINE bool gpf_claim(GPF_GLOBAL struct gpf_writer *writer, gpf_u32 size, gp
 	return false;
 }
 
-GPF_INLINE bool gpf_wait_for_room(GPF_GLOBAL struct gpf_writer *writer, gpf_u32 size)
+#define GPF_NO_POSITION (~(gpf_u64)0)
+#define GPF_NOT_YET (GPF_NO_POSITION - 1)
+
+/*
+ * Set by a target whose lanes may share a wave without its primitives knowing. A lane that got
+ * room would keep it while its neighbours wait, so there a call waits by starting over.
+ */
+#ifndef GPF_HIDDEN_WAVES
+#define GPF_HIDDEN_WAVES 0
+#endif
+
+/* Returns 0 once the room is claimed, GPF_NO_POSITION or GPF_NOT_YET. */
+GPF_INLINE gpf_u64 gpf_wait_for_room(GPF_GLOBAL struct gpf_writer *writer, gpf_u32 size)
 {
 	/* Nothing is dropped on the word of a refresh that began before this call. */
 	gpf_u64 fresh = (gpf_state_load(&writer->refreshes) + 3) & ~(gpf_u64)1;
@@ -88,15 +100,15 @@ GPF_INLINE bool gpf_wait_for_room(GPF_GLOBAL struct gpf_writer *writer, gpf_u32 
 		/* Look first, or the claims of the waiting would keep each other out. */
 		if (gpf_state_peek(&writer->admitted) + needed <= limit &&
 		    gpf_claim(writer, size, needed, limit))
-			return true;
+			return 0;
 		if (!waits && is_fresh)
-			return false;
+			return GPF_NO_POSITION;
 		gpf_pause(pause);
+		if (GPF_HIDDEN_WAVES && waits)
+			return GPF_NOT_YET;
 		pause += pause < GPF_LAST_PAUSE_NS ? pause : 0;
 	}
 }
-
-#define GPF_NO_POSITION (~(gpf_u64)0)
 
 /*
  * Admit, then reserve. With one counter, a wave that gave up would own a position that nobody
@@ -107,9 +119,12 @@ GPF_INLINE gpf_u64 gpf_reserve(GPF_GLOBAL struct gpf_writer *writer, gpf_u32 siz
 	if (size > writer->max_frame)
 		return GPF_NO_POSITION;
 	if (writer->policy != GPF_POLICY_OVERWRITE &&
-	    !gpf_claim(writer, size, writer->max_frame, gpf_state_peek(&writer->limit)) &&
-	    !gpf_wait_for_room(writer, size))
-		return GPF_NO_POSITION;
+	    !gpf_claim(writer, size, writer->max_frame, gpf_state_peek(&writer->limit))) {
+		gpf_u64 refusal = gpf_wait_for_room(writer, size);
+
+		if (refusal)
+			return refusal;
+	}
 	return gpf_state_add(&writer->head, size);
 }
 

@@ -233,6 +233,8 @@ GPF_INLINE enum gpf_outcome gpf_write_frame(GPF_GLOBAL struct gpf_writer *writer
 	if (!team.rank)
 		position = gpf_reserve(writer, size);
 	position = gpf_read_lane64(team.lanes, position, team.leader);
+	if (GPF_HIDDEN_WAVES && position == GPF_NOT_YET)
+		return GPF_LEFT_OUT;
 	if (position != GPF_NO_POSITION)
 		gpf_put_frame(writer, position, size, &plan, call, args, &team);
 	if (!team.rank)

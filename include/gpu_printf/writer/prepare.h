@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef GPF_WRITER_PREPARE_H
-#define GPF_WRITER_PREPARE_H
+#ifndef GPU_PRINTF_WRITER_PREPARE_H
+#define GPU_PRINTF_WRITER_PREPARE_H
 
 #include <gpu_printf/writer/conversion.h>
 
-/* Do for a call on a CPU what a GPU's compiler does ahead of time, and return the site's key. */
-static inline gpf_u64 gpf_prepare_call(struct gpf_call *call, struct gpf_arg *args)
+/* Do for a call in C what C++ does ahead of time, and return the site's key. */
+GPF_INLINE gpf_u64 gpf_prepare_call(struct gpf_call *call, struct gpf_arg *args)
 {
 	gpf_u64 key;
 
