@@ -122,8 +122,8 @@ struct gpf_site_header {
 struct gpf_frame {
 	gpf_u64 seal;
 	gpf_u32 size;
-	gpf_u32 site; /* its offset in the queue, or 0 if the frame carries it */
-	gpf_u64 ticks;
+	gpf_u32 site;  /* its offset in the queue, or 0 if the frame carries it */
+	gpf_u64 ticks; /* 0 if the writer could read no clock */
 	gpf_u64 lanes;
 	gpf_u32 shared; /* bit n: column n has one value. Later columns never do. */
 	gpf_u32 launch;

@@ -77,10 +77,10 @@ uint64_t gpf_frame_time(const struct gpf_parsed_frame *frame, const struct gpf_i
 {
 	int64_t ticks = frame->header.ticks - identity->clock_ticks;
 
+	if (unlikely(!identity->clock_hz || !frame->header.ticks))
+		return 0;
 	if (likely(identity->clock_hz == NSEC_PER_SEC))
 		return identity->clock_ns + ticks;
-	if (!identity->clock_hz)
-		return 0;
 	return identity->clock_ns + (uint64_t)((__int128)ticks * NSEC_PER_SEC / identity->clock_hz);
 }
 
