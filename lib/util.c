@@ -29,25 +29,6 @@ int gpf_fail_memory(void)
 	return gpf_fail(-ENOMEM, "out of memory");
 }
 
-int gpf_copy_options(void *ours, size_t size, const void *theirs)
-{
-	size_t their_size;
-
-	memset(ours, 0, size);
-	if (!theirs)
-		return 0;
-
-	their_size = *(const size_t *)theirs;
-	if (their_size < sizeof(size_t))
-		return gpf_fail(-EINVAL, "the options' size field is not set");
-	for (size_t i = size; i < their_size; i++) {
-		if (((const char *)theirs)[i])
-			return gpf_fail(-E2BIG, "an option needs a later libgpuprintf");
-	}
-	memcpy(ours, theirs, MIN(size, their_size));
-	return 0;
-}
-
 int gpf_write_all(int fd, const void *bytes, size_t length)
 {
 	while (length) {

@@ -2,6 +2,7 @@
 #ifndef GPF_UTIL_H
 #define GPF_UTIL_H
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -61,7 +62,24 @@ int gpf_fail_errno(const char *format, ...) __attribute__((format(printf, 1, 2))
 int gpf_fail_memory(void);
 
 /* Copy a caller's structure, which starts with its size, into ours. NULL gives the defaults. */
-int gpf_copy_options(void *ours, size_t size, const void *theirs);
+static inline int gpf_copy_options(void *ours, size_t size, const void *theirs)
+{
+	size_t their_size;
+
+	memset(ours, 0, size);
+	if (!theirs)
+		return 0;
+
+	their_size = *(const size_t *)theirs;
+	if (their_size < sizeof(size_t))
+		return gpf_fail(-EINVAL, "the options' size field is not set");
+	for (size_t i = size; i < their_size; i++) {
+		if (((const char *)theirs)[i])
+			return gpf_fail(-E2BIG, "an option needs a later libgpuprintf");
+	}
+	memcpy(ours, theirs, MIN(size, their_size));
+	return 0;
+}
 
 /* Write it all, also to a descriptor that does not block. Returns 0 or a negative errno. */
 int gpf_write_all(int fd, const void *bytes, size_t length);
