@@ -41,6 +41,15 @@ int gpf_stock_table_new(struct gpf_stock_table **table);
 int gpf_stock_table_add(struct gpf_stock_table *table, const char *entry, size_t length);
 
 /**
+ * gpf_stock_table_set_clang() - say which compiler made the table, if that is known
+ * @table: of OpenCL code
+ * @version: clang's major version, or the newest of several
+ *
+ * Versions differ in how they store strings, and a buffer that began as zeros may not show which.
+ */
+void gpf_stock_table_set_clang(struct gpf_stock_table *table, unsigned int version);
+
+/**
  * gpf_stock_table_free() - free a table
  * @table: may be NULL
  */

@@ -174,6 +174,7 @@ int gpf_amd_code_table(const struct gpf_amd_code *code, const char *kernel,
 	if (err)
 		return err;
 
+	gpf_stock_table_set_clang(table, code->clang);
 	err = gpf_amd_code_entries(code, kernel, add_entry, table);
 	if (err) {
 		gpf_stock_table_free(table);

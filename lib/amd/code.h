@@ -25,6 +25,7 @@ struct gpf_amd_code {
 	struct gpf_amd_unit *units;
 	struct gpf_amd_unit **tail;
 	const char *wanted_arch; /* only while it is being read */
+	unsigned int clang;	 /* the newest major version that a code object names, or 0 */
 	char archs[512];
 };
 

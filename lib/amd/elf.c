@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Find the metadata notes of a code object, and the bundles of a host program. */
 #include <gelf.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "amd/code.h"
 
@@ -76,11 +78,13 @@ static int read_relocatable(struct gpf_amd_code *code, Elf *elf, size_t left)
 	return err;
 }
 
-static int read_host(struct gpf_amd_code *code, Elf *elf)
+/* Leaves @bytes empty if there is no such section. */
+static int find_section(Elf *elf, const char *wanted, struct gpf_amd_bytes *bytes)
 {
 	GElf_Shdr header;
 	size_t names;
 
+	*bytes = (struct gpf_amd_bytes){ "", 0 };
 	if (elf_getshdrstrndx(elf, &names))
 		return fail_elf();
 
@@ -91,16 +95,51 @@ static int read_host(struct gpf_amd_code *code, Elf *elf)
 		if (!gelf_getshdr(section, &header))
 			return fail_elf();
 		name = elf_strptr(elf, names, header.sh_name);
-		if (!name || strcmp(name, ".hip_fatbin") != 0 || header.sh_type == SHT_NOBITS)
+		if (!name || strcmp(name, wanted) != 0 || header.sh_type == SHT_NOBITS)
 			continue;
 		data = elf_rawdata(section, NULL);
 		if (!data)
 			return fail_elf();
-		return gpf_amd_read_bundles(code,
-					    (struct gpf_amd_bytes){ data->d_buf, data->d_size });
+		if (data->d_size)
+			*bytes = (struct gpf_amd_bytes){ data->d_buf, data->d_size };
+		break;
 	}
-	return gpf_fail(-ENOEXEC,
+	return 0;
+}
+
+static int read_host(struct gpf_amd_code *code, Elf *elf)
+{
+	struct gpf_amd_bytes bundles;
+	int err = find_section(elf, ".hip_fatbin", &bundles);
+
+	if (!err && !bundles.size)
+		return gpf_fail(
+			-ENOEXEC,
 			"a host program with no .hip_fatbin section, so with no AMD code object");
+	return err ?: gpf_amd_read_bundles(code, bundles);
+}
+
+/* It is only a hint, so a code object without sections is as good. */
+static void read_compilers(struct gpf_amd_code *code, Elf *elf)
+{
+	static const char lead[] = "clang version ";
+	struct gpf_amd_bytes comment;
+	const char *end, *at;
+
+	find_section(elf, ".comment", &comment);
+	end = memrchr(comment.at, '\0', comment.size) ?: comment.at;
+	for (at = comment.at; (at = memmem(at, end - at, lead, strlen(lead)));) {
+		unsigned int version = strtoul(at += strlen(lead), NULL, 10);
+
+		code->clang = MAX(code->clang, version);
+	}
+}
+
+static int read_device(struct gpf_amd_code *code, Elf *elf, size_t segments, size_t size)
+{
+	read_compilers(code, elf);
+	return segments ? read_linked(code, elf, segments, size) :
+			  read_relocatable(code, elf, size);
 }
 
 int gpf_amd_read_elf(struct gpf_amd_code *code, struct gpf_amd_bytes file, bool may_be_host)
@@ -115,10 +154,8 @@ int gpf_amd_read_elf(struct gpf_amd_code *code, struct gpf_amd_bytes file, bool 
 		err = fail_elf();
 	else if (header.e_machine != EM_AMDGPU)
 		err = may_be_host ? read_host(code, elf) : 0;
-	else if (header.e_phnum)
-		err = read_linked(code, elf, header.e_phnum, file.size);
 	else
-		err = read_relocatable(code, elf, file.size);
+		err = read_device(code, elf, header.e_phnum, file.size);
 	elf_end(elf);
 	return err;
 }

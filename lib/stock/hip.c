@@ -165,7 +165,8 @@ enum gpf_stock_verdict gpf_stock_lay_out_hip(struct gpf_stock_walk *walk,
 
 	used = place(record, used, NULL, &odd);
 	fits = record->arg_count == record->entry->arg_count;
-	if (unlikely(!fits || used != record->length))
+	record->misfit = !fits || used != record->length;
+	if (unlikely(record->misfit))
 		verdict = judge_misfit(walk, record, used);
 	if (unlikely(!fits || odd) && record->entry->string_count && verdict == GPF_STOCK_GOOD)
 		place_with_nulls(walk, record);

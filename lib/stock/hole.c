@@ -5,8 +5,9 @@
  */
 #include "stock/walk.h"
 
-/* This many records in a row are not noise. */
+/* So many records in a row are not noise; and so many more are not a column that is out of step. */
 #define CHAIN 4
+#define LONG_CHAIN 64
 
 bool gpf_stock_has_fill(const struct gpf_stock_walk *walk, const uint8_t *at, size_t length)
 {
@@ -62,25 +63,27 @@ static bool records_add_up(const struct gpf_stock_walk *walk, size_t bytes)
 	return bytes / 4 < GPF_STOCK_SUMS ? walk->sums[bytes / 4] : bytes % walk->step == 0;
 }
 
-/* Do records follow from @at: enough of them, up to the end, or at least @least and then a hole? */
-static bool starts_chain(const struct gpf_stock_walk *walk, const uint8_t *at, uint32_t least)
+/* How many records follow from @at. One that is certain, or the end, counts as LONG_CHAIN. */
+static uint32_t measure_chain(const struct gpf_stock_walk *walk, const uint8_t *hole,
+			      const uint8_t *at, bool *ends_in_hole)
 {
 	struct gpf_stock_record record;
 
-	for (uint32_t count = 0; count < CHAIN && at != walk->end; count++, at += record.length) {
-		switch (gpf_stock_identify(walk, at, &record)) {
-		case GPF_STOCK_GOOD:
-			if (record.entry && record.entry->hip)
-				return true;
-			break;
-		case GPF_STOCK_HOLE:
-		case GPF_STOCK_UNWRITTEN:
-			return count >= least;
-		default:
-			return false;
+	*ends_in_hole = false;
+	for (uint32_t count = 0; count < LONG_CHAIN && at != walk->end; at += record.length) {
+		enum gpf_stock_verdict verdict = gpf_stock_identify(walk, at, &record);
+
+		if (verdict != GPF_STOCK_GOOD) {
+			/* Zero is a common value, so it counts only where holes are of zeros. */
+			*ends_in_hole = verdict == GPF_STOCK_UNWRITTEN ||
+					record.head == gpf_stock_word(hole);
+			return count;
 		}
+		if (record.entry && record.entry->hip)
+			break;
+		count++;
 	}
-	return true;
+	return LONG_CHAIN;
 }
 
 static bool is_integer(uint8_t type)
@@ -97,6 +100,7 @@ static bool can_be_in(const struct gpf_stock_walk *walk, const struct gpf_stock_
 
 		for (uint32_t word = 0; is_integer(arg->type) && word < arg->size; word += 4) {
 			const uint8_t *start;
+			bool ends_in_hole;
 
 			if (arg->offset + word > at - hole)
 				return false;
@@ -104,7 +108,9 @@ static bool can_be_in(const struct gpf_stock_walk *walk, const struct gpf_stock_
 			if (gpf_stock_is_blank(walk, gpf_stock_word(start)) &&
 			    records_add_up(walk, start - hole) &&
 			    entry->length <= walk->end - start &&
-			    starts_chain(walk, start + entry->length, 0))
+			    (measure_chain(walk, hole, start + entry->length, &ends_in_hole) >=
+				     CHAIN ||
+			     ends_in_hole))
 				return true;
 		}
 	}
@@ -130,18 +136,28 @@ static bool is_record(struct gpf_stock_walk *walk, const uint8_t *hole, const ui
 		      bool clean)
 {
 	struct gpf_stock_record record;
+	bool ends_in_hole, sure;
+	uint32_t chain;
 
 	if (gpf_stock_identify(walk, at, &record) != GPF_STOCK_GOOD ||
 	    !records_add_up(walk, at - hole))
 		return false;
-	if (!starts_chain(walk, at, clean || record.entry ? 1 : 2))
-		return false;
 	if (record.entry && record.entry->hip)
 		return true;
-	if (!clean && record.entry && can_be_argument(walk, hole, at))
+
+	chain = measure_chain(walk, hole, at, &ends_in_hole);
+	if (chain < CHAIN && !ends_in_hole)
 		return false;
+	sure = clean && (chain == LONG_CHAIN || ends_in_hole);
+	if (!sure && record.entry && can_be_argument(walk, hole, at))
+		return false;
+
 	walk->budget -= record.length / 4;
-	return walk->budget <= 0 || gpf_stock_lay_out(walk, &record) != GPF_STOCK_BAD_TEXT;
+	if (record.entry)
+		return walk->budget <= 0 || gpf_stock_lay_out(walk, &record) != GPF_STOCK_BAD_TEXT;
+	/* A number can pass for the control word of an inline format, so all else must be right. */
+	return walk->budget > 0 && gpf_stock_lay_out(walk, &record) == GPF_STOCK_GOOD &&
+	       !record.misfit && record.entry->format.length;
 }
 
 const uint8_t *gpf_stock_find_after(struct gpf_stock_walk *walk, const uint8_t *hole)

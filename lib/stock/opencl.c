@@ -10,6 +10,7 @@
 enum cost {
 	COST_SHORT = 1,
 	COST_ZERO_WORD = 2,	/* as a terminator, which the faulty compilers never store */
+	COST_ODD_NUMBER = 2,	/* what a number that is read a word late tends to be */
 	COST_NOT_TEXT = 3,	/* a string ends in what looks more like a number */
 	COST_FILL_AS_VALUE = 4, /* the last argument would be the fill */
 	COST_FULL = 5,		/* no terminator, and not short either */
@@ -144,7 +145,7 @@ static void weigh_string(const struct evidence *evidence, struct layout *best, u
 		best[shorts].cost += cost_as_declared(text, length, size) +
 				     cost_of_varying(evidence, offset, size);
 
-		if (size == 4 || length < size - 4)
+		if (size == 4 || length < size - 4 || evidence->walk->table->terminates_strings)
 			continue;
 		cost += COST_SHORT + cost_of_varying(evidence, offset, size - 4);
 		if (cost < best[shorts + 1].cost) {
@@ -152,6 +153,25 @@ static void weigh_string(const struct evidence *evidence, struct layout *best, u
 			best[shorts + 1].cost = cost;
 			best[shorts + 1].is_short[index / 64] |= 1ull << index % 64;
 		}
+	}
+}
+
+static bool is_subnormal(const uint8_t *at, uint8_t type)
+{
+	if (type == GPF_F64)
+		return (GPF_LOAD(uint64_t, at) << 1) - 1 < 1ull << 53;
+	return type == GPF_F32 && (gpf_stock_word(at) << 1) - 1 < 1u << 24;
+}
+
+static void weigh_number(const struct evidence *evidence, struct layout *best, uint32_t most,
+			 uint32_t index, uint32_t declared_offset)
+{
+	uint8_t type = evidence->record->entry->args[index].type;
+
+	for (uint32_t shorts = 0; shorts <= most; shorts++) {
+		if (best[shorts].cost < COST_WRONG &&
+		    is_subnormal(evidence->record->at + declared_offset - 4 * shorts, type))
+			best[shorts].cost += COST_ODD_NUMBER;
 	}
 }
 
@@ -165,6 +185,8 @@ static struct layout choose_layout(const struct evidence *evidence)
 	for (uint32_t i = 0; i < entry->arg_count; offset += entry->args[i++].size) {
 		if (entry->args[i].type == GPF_STRING)
 			weigh_string(evidence, best, strings++, i, offset);
+		else
+			weigh_number(evidence, best, strings, i, offset);
 	}
 	for (uint32_t shorts = 0; shorts <= strings; shorts++) {
 		if (best[shorts].cost >= COST_WRONG)

@@ -90,6 +90,11 @@ int gpf_stock_table_add(struct gpf_stock_table *table, const char *text, size_t 
 	return 0;
 }
 
+void gpf_stock_table_set_clang(struct gpf_stock_table *table, unsigned int version)
+{
+	table->terminates_strings = version && version <= 14;
+}
+
 struct gpf_stock_entry *gpf_stock_table_inline(struct gpf_stock_table *table,
 					       struct gpf_span format)
 {

@@ -13,8 +13,9 @@ struct gpf_stock_table {
 	size_t memory;
 	bool has_opencl;
 	bool has_hip;
-	bool has_open_lengths; /* HIP's strings or inline formats, which have no upper bound */
-	uint32_t largest;      /* record, of the entries and of all that were decoded */
+	bool has_open_lengths;	 /* HIP's strings or inline formats, which have no upper bound */
+	bool terminates_strings; /* its compiler is known to, see opencl.c */
+	uint32_t largest;	 /* record, of the entries and of all that were decoded */
 	uint64_t decodes;
 	/* A cache of the formats that came in records. */
 	struct gpf_stock_entry *inline_slots[GPF_STOCK_INLINE_SLOTS];

@@ -48,6 +48,7 @@ struct gpf_stock_record {
 	uint32_t head;		       /* its first word */
 	uint32_t length;
 	uint32_t arg_count;
+	bool misfit;   /* its length is not what its format asks for */
 	bool doubtful; /* another layout fits as well */
 	bool alone;    /* its layout says nothing of the next record's */
 };
