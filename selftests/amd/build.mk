@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: MIT
+
+TESTS += $(T)/amd/stock
+$(call objects,selftests/amd/stock.c): EXTRA_FLAGS += -Wno-missing-prototypes
+
+ifdef HAVE_AMD
+TESTS += selftests/amd/cases.sh selftests/amd/containers.sh selftests/amd/damage.sh
+TEST_HELPERS += $(T)/amd/replay $(T)/amd/random_kernel $(T)/amd/example
+$(T)/amd/replay: private LDLIBS += -rdynamic
+$(T)/amd/random_kernel: private LDLIBS += -lm
+$(T)/amd/example: private LDLIBS += -Wl,-rpath,'$$ORIGIN/../../lib'
+$(T)/amd/example: $(call objects,examples/amd/decode.c) $(LIBGPUPRINTF_AMD) $(LIBGPUPRINTF)
+	$(link)
+endif
