@@ -26,6 +26,9 @@ $(call objects,$(TEST_SOURCES)): | $(KERNEL_FILES)/.unpacked
 $(T)/%: $(O)/obj/selftests/%.o $(LIBGPUPRINTF_STATIC)
 	$(link)
 
+# The stand-in for a GPU's waves. A program that includes "wave/wave.h" depends on these.
+WAVE := $(call objects,selftests/wave/lanes.c selftests/wave/writer.c)
+
 include kmod/build.mk $(sort $(wildcard selftests/*/build.mk))
 
 .PHONY: selftests guest-tests

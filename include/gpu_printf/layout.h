@@ -156,6 +156,20 @@ GPF_INLINE gpf_u64 gpf_seal(gpf_u64 key, gpf_u64 position, gpf_u32 checksum)
 	       (gpf_u32)(checksum + (gpf_u32)((key ^ position) >> 32));
 }
 
+/* A range of blocks or threads on each axis, with both ends. */
+struct gpf_box {
+	gpf_u32 first[3];
+	gpf_u32 last[3];
+};
+
+/* The threads that GPU_PRINTF_ONLY lets print. */
+struct gpf_only {
+	gpf_u32 is_set;
+	gpf_u32 reserved;
+	struct gpf_box blocks;
+	struct gpf_box threads;
+};
+
 #define GPF_SITE_SLOTS 4096u
 
 /* What a writer handle points to. It is in the writers' own memory, so no atomic crosses a bus. */
@@ -168,7 +182,8 @@ struct gpf_writer {
 	gpf_u32 mark_shift;
 	gpf_u32 max_frame;
 	gpf_u32 policy;
-	gpf_u64 constant_spare[11];
+	struct gpf_only only;
+	gpf_u64 constant_spare[4];
 
 	gpf_u64 head;
 	gpf_u64 head_spare[15];

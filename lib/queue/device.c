@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "queue/device.h"
+#include "select/box.h"
 
 #define CLOCK_SAMPLES 8
 #define CACHE_LINE 128
@@ -83,6 +84,7 @@ int gpf_device_attach(const struct gpf_device *device, const struct gpf_queue *q
 	state->mark_shift = __builtin_ctzll(identity->ring_size / GPF_MARKS);
 	state->max_frame = GPF_MAX_FRAME(identity->ring_size);
 	state->policy = identity->policy;
+	gpf_only_apply(&state->only);
 	state->limit = identity->ring_size;
 	state->sites_end = GPF_SITES_START;
 	err = device->upload(device->context, state, sizeof(*state), &address);

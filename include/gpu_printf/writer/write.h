@@ -21,6 +21,7 @@
 #ifndef GPU_PRINTF_WRITER_WRITE_H
 #define GPU_PRINTF_WRITER_WRITE_H
 
+#include <gpu_printf/writer/only.h>
 #include <gpu_printf/writer/room.h>
 #include <gpu_printf/writer/site.h>
 
@@ -249,7 +250,7 @@ GPF_INLINE enum gpf_outcome gpf_write_frame(GPF_GLOBAL struct gpf_writer *writer
 GPF_INLINE bool gpf_write(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 key, struct gpf_call *call,
 			  struct gpf_arg *args, gpf_lanes lanes)
 {
-	enum gpf_outcome outcome = GPF_LEFT_OUT;
+	enum gpf_outcome outcome = gpf_thread_is_chosen(&writer->only) ? GPF_LEFT_OUT : GPF_WRITTEN;
 	gpf_u64 call_key;
 
 	/* The top bit keeps a claimed slot from looking empty. */
@@ -258,7 +259,7 @@ GPF_INLINE bool gpf_write(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 key, str
 
 	/* All lanes go round together, so no compiler can merge the turns. */
 	GPF_ROLLED
-	for (gpf_lanes left = lanes; left; left = gpf_ballot(lanes, outcome == GPF_LEFT_OUT)) {
+	for (gpf_lanes left; (left = gpf_ballot(lanes, outcome == GPF_LEFT_OUT));) {
 		bool same = gpf_read_lane64(lanes, call_key, gpf_first_lane(left)) == call_key;
 		gpf_lanes turn = gpf_ballot(lanes, same) & left;
 
