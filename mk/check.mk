@@ -9,7 +9,9 @@ run_tests = @GPF_BUILD=$(abspath $(O)) selftests/run.sh \
 # A make of its own, which finds the libraries that were just installed.
 test:
 	@scripts/install-packages.sh build test
-	@$(MAKE) $(JOBS) O=$(O)/test SANITIZE=address,undefined WERROR=1 check-all
+	@$(MAKE) $(JOBS) WERROR=1 all
+	@GPF_PLAIN_BUILD=$(abspath $(O)) \
+		$(MAKE) $(JOBS) O=$(O)/test SANITIZE=address,undefined WERROR=1 check-all
 
 check-all: selftests $(GUEST_RUNS)
 	$(call run_tests,$(TESTS) $(GPU_TESTS) $(GUEST_RUNS))

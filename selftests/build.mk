@@ -29,6 +29,12 @@ $(T)/%: $(O)/obj/selftests/%.o $(LIBGPUPRINTF_STATIC)
 # The stand-in for a GPU's waves. A program that includes "wave/wave.h" depends on these.
 WAVE := $(call objects,selftests/wave/lanes.c selftests/wave/writer.c)
 
+$(T)/%: selftests/%.cu $(CUDA_PREREQUISITES) $(KERNEL_FILES)/.unpacked
+	$(nvcc) -Iselftests -isystem $(KERNEL_FILES)
+
+# The stand-in for a GPU's waves. A program that includes "wave/wave.h" depends on these.
+WAVE := $(call objects,selftests/wave/lanes.c selftests/wave/writer.c)
+
 include kmod/build.mk $(sort $(wildcard selftests/*/build.mk))
 
 .PHONY: selftests guest-tests

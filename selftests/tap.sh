@@ -60,6 +60,12 @@ wait_until() {
 	done
 }
 
+# For a test that builds as a user would, and so cannot link with the sanitizers' build.
+use_plain_build() {
+	GPF_BUILD=${GPF_PLAIN_BUILD:-$GPF_BUILD}
+	PATH=$GPF_BUILD/bin:$PATH
+}
+
 run_one() {
 	set -eE -o pipefail
 	trap 'echo "line $LINENO: $BASH_COMMAND failed" >&2' ERR

@@ -92,13 +92,13 @@ struct gpf_queue_info {
 };
 
 /**
- * gpf_queue_info() - describe a queue as it is now
+ * gpf_queue_describe() - describe a queue as it is now
  * @queue: any queue
  * @info: filled up to its @size
  *
  * Return: 0, or a negative errno.
  */
-int gpf_queue_info(struct gpf_queue *queue, struct gpf_queue_info *info);
+int gpf_queue_describe(struct gpf_queue *queue, struct gpf_queue_info *info);
 
 /**
  * gpf_queue_list() - find the user's queues, in the module and in the queue folder

@@ -16,12 +16,12 @@ install-cuda: all
 	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(CUDA_GLUE)
 
 # CUDA programs of our own are built as a user's are. They add to NVCC_FLAGS and GPF_FLAGS.
-NVCC ?= $(shell command -v nvcc)
+NVCC := $(shell command -v nvcc)
 CUDA_ARCH ?= sm_75
 comma := ,
 NVCC_FLAGS = -arch=$(CUDA_ARCH) -O2 -Xcompiler -Wall,-Wextra $(if $(WERROR),-Werror all-warnings) \
 	$(foreach sanitizer,$(subst $(comma), ,$(SANITIZE)),-Xcompiler -fsanitize=$(sanitizer))
-CUDA_PREREQUISITES = $(CUDA_GLUE) $(O)/include $(shell find include -name '*.h') | $(O)/bin/gpu-printf
+CUDA_PREREQUISITES := $(CUDA_GLUE) $(O)/include $(O)/bin/gpu-printf $(shell find include -name '*.h')
 nvcc = $(call step,NVCC) $(NVCC) $(NVCC_FLAGS) -o $@ $(filter %.cu %.o,$^) \
 	$(if $(GPF_FLAGS),$$($(O)/bin/gpu-printf flags $(GPF_FLAGS)))
 GPF_FLAGS = --nvcc

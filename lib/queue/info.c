@@ -85,7 +85,7 @@ static uint64_t overwritten_unread(const struct gpf_queue *queue, uint64_t tail)
 	return finished > kept ? finished - kept : 0;
 }
 
-int gpf_queue_info(struct gpf_queue *queue, struct gpf_queue_info *result)
+int gpf_queue_describe(struct gpf_queue *queue, struct gpf_queue_info *result)
 {
 	const struct gpf_identity *identity = &queue->identity;
 	struct gpf_queue_info info = {

@@ -98,7 +98,7 @@ static void remove_if_spent(struct gpf_queue *queue)
 	struct gpf_queue_info info = { .size = sizeof(info) };
 
 	if (queue->owner || queue->identity.flags & GPF_QUEUE_KEEP ||
-	    gpf_queue_info(queue, &info) || info.state != GPF_OWNER_EXITED || info.code)
+	    gpf_queue_describe(queue, &info) || info.state != GPF_OWNER_EXITED || info.code)
 		return;
 	for (int i = 0; i < REMOVE_PATIENCE_MS && gpf_queue_remove(queue->identity.id) == -EBUSY;
 	     i++)

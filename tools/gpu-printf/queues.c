@@ -64,7 +64,8 @@ static void fail(struct queues *queues)
 static void open_one(struct queues *queues, uint64_t id)
 {
 	struct open_queue opened = { .info.size = sizeof(opened.info) };
-	int err = gpf_queue_open(id, &opened.queue) ?: gpf_queue_info(opened.queue, &opened.info);
+	int err =
+		gpf_queue_open(id, &opened.queue) ?: gpf_queue_describe(opened.queue, &opened.info);
 
 	/* One that was listed may have gone since, or may not be ready yet. */
 	if (err == -ENOENT && !queues->id_count)

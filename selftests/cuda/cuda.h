@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef GPF_SELFTESTS_CUDA_H
+#define GPF_SELFTESTS_CUDA_H
+
+#include <err.h>
+#include <stdlib.h>
+
+#define MUST(call)                                                                       \
+	do {                                                                             \
+		cudaError_t result = (call);                                             \
+                                                                                         \
+		if (result != cudaSuccess)                                               \
+			errx(EXIT_FAILURE, "%s: %s", #call, cudaGetErrorString(result)); \
+	} while (0)
+
+#endif

@@ -1,0 +1,97 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Unchanged CUDA programs, built with the drop-in's flags, on an NVIDIA GPU.
+. "$(dirname "$0")/../tap.sh"
+. "$SELFTESTS/cuda/need.sh"
+
+programs=$GPF_BUILD/selftests/cuda/drop_in
+
+# expect_split PROGRAM HOST_LINES DEVICE_LINE...: only our lines can be sent to a file
+expect_split() {
+	GPU_PRINTF_OUTPUT=ours expect_status 0 timeout 60 "$1"
+	expect_empty err
+	expect_equal "$2" "$(cat out)"
+	diff <(printf 'device: %s\n' "${@:3}") ours
+}
+
+# Each way is the first launch of a program once.
+check_launches() {
+	local first
+
+	for first in {0..8}; do
+		(
+			mkdir "$first" && cd "$first"
+			GPU_PRINTF_OUTPUT=ours expect_status 0 timeout 60 "$1" "$first"
+			diff <(seq -f 'device %.0f' 0 9) ours
+		) &
+	done
+	for first in {0..8}; do
+		wait -n
+	done
+
+	timeout 60 "$1" | cat >out
+	diff <(for step in {0..8}; do printf "%s $step\n" before device after; done) out
+	expect_equal "device 9" "$(cat redirected)"
+}
+
+test_every_launch_and_wait_keeps_order_with_stdout() {
+	check_launches "$programs/launches"
+}
+
+test_per_thread_default_streams() {
+	check_launches "$programs/launches_per_thread"
+}
+
+conversions="[3.14] [   42] [7] [44]"
+
+test_several_files_and_host_printf() {
+	expect_split "$programs/two_files" "host: $conversions" \
+		first "returned 14" "$conversions" second
+}
+
+test_relocatable_device_code() {
+	expect_split "$programs/two_files_rdc" "host: $conversions" \
+		first "returned 14" "$conversions" linked second
+}
+
+test_a_debug_build() {
+	expect_split "$programs/two_files_debug" "host: $conversions" \
+		first "returned 14" "$conversions" second
+}
+
+test_thrust_cub_fmt_and_constexpr() {
+	[ -x "$programs/libraries" ] || skip "no fmt headers"
+	expect_split "$programs/libraries" "host: fmt 1" "thrust 5" "cub 2016" "constexpr -1"
+}
+
+test_a_program_that_never_prints() {
+	expect_status 0 timeout 60 "$programs/silent"
+	expect_equal "no context" "$(cat out err)"
+	expect_status 0 timeout 60 "$programs/silent" launch
+	expect_equal context "$(cat out err)"
+	expect_equal "" "$(ls "$GPU_PRINTF_DIR")"
+}
+
+test_an_unseen_launch_goes_to_cudas_printf() {
+	expect_status 0 timeout 60 "$programs/unseen"
+	expect_equal "-1 2.50 three 4398046511104 5" "$(cat out err)"
+}
+
+test_cmake_package() {
+	command -v cmake >/dev/null || skip "no cmake"
+	use_plain_build
+	cmake -S "$GPF_SOURCE/examples/cmake" -B . -DCMAKE_PREFIX_PATH="$GPF_BUILD"
+	cmake --build .
+	GPU_PRINTF_OUTPUT=ours timeout 60 ./squares
+	diff <(for i in {0..3}; do echo "$i squared is $((i * i))"; done) ours
+}
+
+test_pytorch_extension() {
+	python3 -c 'import torch' 2>/dev/null || skip "no PyTorch"
+	use_plain_build
+	TORCH_EXTENSIONS_DIR=$GPF_BUILD/torch \
+		expect_status 0 timeout 400 python3 "$GPF_SOURCE/examples/pytorch/peek.py"
+	diff <(echo before && printf 'x[%d] = %.2f\n' 0 0 1 0.5 2 1 3 1.5 && echo after) out
+}
+
+run_tests "$@"

@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: MIT
+# Each program is built with the drop-in, and as NAME_stock without it.
+
+GPU_BENCH_PROGRAMS := $(addprefix $(B)/,gpu_lines gpu_lines_stock gpu_call gpu_call_stock)
+ifneq ($(NVCC),)
+BENCHES += bench-gpu bench-gpu-size
+endif
+
+$(GPU_BENCH_PROGRAMS): private CUDA_ARCH = native
+$(GPU_BENCH_PROGRAMS): private GPF_FLAGS = $(if $(filter %_stock,$@),,--nvcc --drop-in)
+$(B)/%: tools/bench/%.cu $(CUDA_PREREQUISITES)
+	$(nvcc) -Iselftests
+$(B)/%_stock: tools/bench/%.cu
+	$(nvcc) -Iselftests
+
+bench-gpu: $(GPU_BENCH_PROGRAMS) $(B)/plain_write
+	@tools/bench/gpu.sh $(B) $(PARTS)
+
+bench-gpu-size: all
+	@tools/bench/gpu_size.sh $(O)/bin/gpu-printf

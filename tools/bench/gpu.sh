@@ -1,0 +1,97 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# gpu.sh FOLDER [PART...]: gpu_printf beside CUDA's printf, in one run. FOLDER has the programs.
+set -euo pipefail
+
+programs=$1
+shift
+if ! nvidia-smi -L 2>/dev/null | grep -m 1 ^GPU | cut -d '(' -f 1; then
+	echo "Skipped: no NVIDIA GPU."
+	exit 0
+fi
+scratch=$(mktemp -d -p /dev/shm gpf-bench.XXXXXX)
+trap 'rm -rf "$scratch"' EXIT
+
+GIB_LINES=20000000
+STOCK_LINES=2000000
+
+# answer OUTPUT PROGRAM ARG...: what the program says on stderr
+answer() {
+	rm -f "$scratch/text"
+	{ timeout 120 "$programs/$2" "${@:3}" >"$1"; } 2>&1
+}
+
+median_of_three() {
+	{ "$@" && "$@" && "$@"; } | sort -g | sed -n 2p
+}
+
+# rate OUTPUT PROGRAM KIND LINES: in millions of lines a second
+rate() {
+	answer "$@" | awk '{ print $1 / $2 / 1e6 }'
+}
+
+text_sum() {
+	answer "$scratch/text" "$@" $STOCK_LINES >/dev/null
+	LC_ALL=C sort "$scratch/text" | cksum
+}
+
+part_same_text() {
+	for kind in constant integers decimals; do
+		[ "$(text_sum gpu_lines $kind)" = "$(text_sum gpu_lines_stock $kind)" ] ||
+			{ echo "$kind: the two printed different lines" >&2 && exit 1; }
+	done
+	echo "Both print the same lines, and lose none."
+}
+
+part_null() {
+	printf '\n%-28s%12s%12s%8s\n' "M lines/s to /dev/null" gpu_printf CUDA ratio
+	for kind in constant integers decimals; do
+		echo $kind "$(median_of_three rate /dev/null gpu_lines $kind $((4 * GIB_LINES)))" \
+			"$(rate /dev/null gpu_lines_stock $kind $STOCK_LINES)"
+	done | awk '{ printf "%-28s%12.1f%12.2f%7.0fx\n", $1, $2, $3, $2 / $3 }'
+}
+
+# tmpfs_pair KIND: the ratio, and then each one's GB/s
+tmpfs_pair() {
+	local ours plain
+
+	ours=$(answer "$scratch/text" gpu_lines "$1" $GIB_LINES | cut -d ' ' -f 2)
+	mv "$scratch/text" "$scratch/source"
+	plain=$(answer "$scratch/text" plain_write "$scratch/source")
+	echo "$ours $plain $(stat -c %s "$scratch/source")" |
+		awk '{ print $2 / $1, $3 / $1 / 1e9, $3 / $2 / 1e9 }'
+	rm "$scratch/source"
+}
+
+part_tmpfs() {
+	printf '\n%-28s%12s%12s%8s\n' "GB/s to a file on tmpfs" gpu_printf write ratio
+	for kind in constant integers decimals; do
+		echo $kind "$(median_of_three tmpfs_pair $kind)"
+	done | awk '{ printf "%-28s%12.2f%12.2f%7.0f%%\n", $1, $3, $4, 100 * $2 }'
+}
+
+part_cycles() {
+	echo "$(answer /dev/null gpu_call cycles) $(answer /dev/null gpu_call_stock cycles)" |
+		awk '{ printf "\n%-28s%12d%12d  1/%.1f\n", "cycles a call", $1, $2, $2 / $1 }'
+}
+
+part_quiet() {
+	answer /dev/null gpu_call delay |
+		awk '{ printf "from call to text: median %s ms, 99th percentile %s ms\n", $1, $2 }'
+	echo "$(answer /dev/null gpu_call idle) $(answer /dev/null gpu_call_stock idle)" |
+		awk '{ printf "idle: %s%% of a core in %d threads (CUDA alone: %s%% in %d)\n",
+			$1, $2, $3, $4 }'
+}
+
+part_memory() {
+	for gib in 1 10; do
+		answer /dev/null gpu_lines integers $((gib * GIB_LINES)) | awk -v gib=$gib \
+			'{ printf "host memory at %d GiB of text: %.1f MiB, the ring included\n",
+				gib, $3 / 1024 }'
+	done
+}
+
+[ $# -gt 0 ] || set -- same_text null tmpfs cycles quiet memory
+for part in "$@"; do
+	"part_$part"
+done

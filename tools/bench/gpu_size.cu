@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: MIT
+/* A kernel with CALLS calls, to be compiled and measured. */
+#include <stdio.h>
+
+#define CALL(number)           \
+	if (CALLS >= (number)) \
+	printf(#number ": %u,%d\n", threadIdx.x, values[threadIdx.x])
+
+extern "C" __global__ void kernel(int *values)
+{
+	values[threadIdx.x] *= 3;
+	CALL(1);
+	CALL(2);
+	CALL(3);
+}
