@@ -33,6 +33,11 @@ struct gpf_call {
 	gpf_u16 flags; /* GPF_CALL_POINTERS and GPF_FRAME_* */
 };
 
+/* A target that cannot ask where a thread is from inside the writer keeps that with the call. */
+#ifndef GPF_LOCATE
+#define GPF_LOCATE(frame, call) ((void)(call), gpf_locate(frame))
+#endif
+
 /*
  * A site's key is this hash of the format's bytes, the line and the types. The format's address
  * would not do: a buffer can hold one format now and another later.

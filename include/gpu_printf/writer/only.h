@@ -4,20 +4,22 @@
 #define GPU_PRINTF_WRITER_ONLY_H
 
 #include <gpu_printf/layout.h>
+#include <gpu_printf/writer/call.h>
 
 GPF_INLINE bool gpf_axis_has(GPF_GLOBAL const struct gpf_box *box, int axis, gpf_u32 value)
 {
 	return value >= box->first[axis] && value <= box->last[axis];
 }
 
-GPF_INLINE bool gpf_thread_is_chosen(GPF_GLOBAL const struct gpf_only *only)
+GPF_INLINE bool gpf_thread_is_chosen(GPF_GLOBAL const struct gpf_only *only,
+				     const struct gpf_call *call)
 {
 	struct gpf_frame place;
 	gpf_u32 index, row;
 
 	if (!only->is_set)
 		return true;
-	gpf_locate(&place);
+	GPF_LOCATE(&place, call);
 	/* A host thread is in no block, and may be reporting a fault. */
 	if (!place.shape[0])
 		return true;

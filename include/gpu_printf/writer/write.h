@@ -170,7 +170,7 @@ GPF_INLINE void gpf_put_frame(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 posi
 
 		gpf_host_store(&gpf_control_of(writer)->marks[start >> writer->mark_shift],
 			       position + size);
-		gpf_locate(&header);
+		GPF_LOCATE(&header, call);
 		header.size = size;
 		header.site = plan->site;
 		header.lanes = team->lanes;
@@ -250,7 +250,8 @@ GPF_INLINE enum gpf_outcome gpf_write_frame(GPF_GLOBAL struct gpf_writer *writer
 GPF_INLINE bool gpf_write(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 key, struct gpf_call *call,
 			  struct gpf_arg *args, gpf_lanes lanes)
 {
-	enum gpf_outcome outcome = gpf_thread_is_chosen(&writer->only) ? GPF_LEFT_OUT : GPF_WRITTEN;
+	enum gpf_outcome outcome =
+		gpf_thread_is_chosen(&writer->only, call) ? GPF_LEFT_OUT : GPF_WRITTEN;
 	gpf_u64 call_key;
 
 	/* The top bit keeps a claimed slot from looking empty. */
