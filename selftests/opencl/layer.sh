@@ -26,7 +26,7 @@ test_correct_program_gets_no_report() {
 	runs_unchanged "$planted" correct
 	expect_match ': 81$' out
 	expect_empty err
-	expect_equal '' "$(gpu-printf list --json)"
+	expect_equal 1 "$(gpu-printf list | wc -l)"
 }
 
 test_planted_errors_are_reported_once() {

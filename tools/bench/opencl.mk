@@ -3,9 +3,11 @@
 ifdef HAVE_OPENCL
 BENCHES += bench-opencl
 
-$(call objects,tools/bench/opencl.c): EXTRA_FLAGS += -Iselftests $(OPENCL_CFLAGS)
-$(B)/opencl: private LDLIBS += $(OPENCL_LIBS)
+$(call objects,$(wildcard tools/bench/opencl*.c)): EXTRA_FLAGS += -Iselftests $(OPENCL_CFLAGS)
+$(B)/opencl_layer $(B)/opencl_writer: private LDLIBS += $(LIBGPUPRINTF_STATIC) $(OPENCL_LIBS)
+$(B)/opencl_writer: $(LIBGPUPRINTF_OPENCL:.so=.a)
 
-bench-opencl: $(B)/opencl $(OPENCL_LAYER)
-	@$< $(abspath $(OPENCL_LAYER))
+bench-opencl: $(B)/opencl_layer $(B)/opencl_writer $(OPENCL_LAYER)
+	@$(B)/opencl_layer $(abspath $(OPENCL_LAYER))
+	@$(B)/opencl_writer
 endif

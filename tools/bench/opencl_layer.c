@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * opencl LAYER: what the layer adds to a call that succeeds. A loader reads its list of layers
- * once, so each sample is a new process, with and without the layer in turn.
+ * opencl_layer LAYER: what the layer adds to a call that succeeds. A loader reads its list of
+ * layers once, so each sample is a new process, with and without the layer in turn.
  */
 #include <stdbool.h>
 #include <stdio.h>
