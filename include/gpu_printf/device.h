@@ -16,6 +16,15 @@ struct gpf_memory {
 	uint64_t module_id; /* 0 unless the module pinned it */
 };
 
+/**
+ * gpf_memory_export() - get a queue's memory as a dma-buf, for a DRM driver to import
+ * @memory: as given to a device's map()
+ *
+ * Return: a descriptor that is close-on-exec, -ENODEV unless the module pinned the queue, or
+ * another negative errno.
+ */
+int gpf_memory_export(const struct gpf_memory *memory);
+
 /*
  * The library copies this. The functions return 0 or what gpf_fail() returns, and get @context.
  * Once gpf_queue_create() has the description, it calls @release exactly once: at once if it

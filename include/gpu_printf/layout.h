@@ -27,6 +27,7 @@
 #define GPF_REGION_ALIGN (64u << 10)   /* the largest page size */
 #define GPF_MIN_RING (64u << 10)
 #define GPF_MAX_RING (2048u << 20)
+#define GPF_MAX_ANNEX ((gpf_u64)1 << 40)
 #define GPF_MAX_FRAME(ring_size) ((ring_size) / 4)
 #define GPF_FRAME_ALIGN 8u
 #define GPF_MARKS 256u
@@ -110,9 +111,11 @@ struct gpf_site_header {
 	gpf_u32 function_length;
 };
 
-#define GPF_FRAME_EVENT 1u /* a host event, and not a print */
-#define GPF_FRAME_ERROR 2u /* the event is a failure */
-#define GPF_FRAME_CUT 4u   /* a string did not fit */
+#define GPF_FRAME_EVENT 1u	  /* a host event, and not a print */
+#define GPF_FRAME_ERROR 2u	  /* the event is a failure */
+#define GPF_FRAME_CUT 4u	  /* a string did not fit */
+#define GPF_FRAME_NO_THREAD 8u	  /* relayed from AMD's stock printf, which names no thread */
+#define GPF_FRAME_UNCONFIRMED 16u /* as GPF_RECORD_UNCONFIRMED */
 
 /*
  * One wave's call. After the header come the site if the frame carries it, a column for each

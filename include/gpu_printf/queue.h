@@ -30,6 +30,7 @@ struct gpf_queue_options {
 	const struct gpf_device *device; /* see <gpu_printf/device.h>; NULL: host threads write */
 	uint32_t full;			 /* GPF_FULL_* */
 	uint32_t flags;			 /* none yet */
+	uint64_t annex_size;		 /* bytes beside the ring: see <gpu_printf/relay.h> */
 };
 
 /**

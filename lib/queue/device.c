@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "queue/device.h"
+#include "queue/module.h"
 #include "select/box.h"
 
 #define CLOCK_SAMPLES 8
@@ -56,6 +57,18 @@ int gpf_device_copy(struct gpf_device *ours, const struct gpf_device *theirs)
 bool gpf_device_is_host(const struct gpf_device *device)
 {
 	return device->map == host_map;
+}
+
+int gpf_memory_export(const struct gpf_memory *memory)
+{
+	int fd;
+
+	if (!memory->module_id)
+		return gpf_fail(
+			-ENODEV,
+			"only a queue that the module has pinned can be a dma-buf (see `gpu-printf doctor`)");
+	fd = gpf_module_export(memory->module_id);
+	return fd < 0 ? gpf_fail(fd, "the module cannot export the queue: %s", strerror(-fd)) : fd;
 }
 
 int gpf_device_attach(const struct gpf_device *device, const struct gpf_queue *queue,

@@ -15,7 +15,6 @@
 #include "queue/store.h"
 
 #define MAKING_PATIENCE_MS 2000
-#define MAX_ANNEX (1ull << 40)
 
 _Static_assert(sizeof(struct gpf_control) == GPF_SITES_START, "the control page is one page");
 _Static_assert(sizeof(struct gpf_frame) == 64, "a frame's header has no padding");
@@ -97,7 +96,7 @@ static int check_identity(const struct gpf_identity *identity)
 		return gpf_fail(-EPROTO, "it has layout %u, and needs a later gpu_printf",
 				identity->version);
 	if (!identity->version || ring < GPF_MIN_RING || ring > GPF_MAX_RING || !powerof2(ring) ||
-	    identity->annex_size > MAX_ANNEX || identity->annex_size % GPF_REGION_ALIGN ||
+	    identity->annex_size > GPF_MAX_ANNEX || identity->annex_size % GPF_REGION_ALIGN ||
 	    identity->policy < GPF_POLICY_WAIT || identity->policy > GPF_POLICY_OVERWRITE)
 		return gpf_fail(-EBADMSG, "its control page is damaged");
 	return 0;

@@ -106,6 +106,8 @@ int gpf_settings_apply(struct gpf_queue_options *options, struct gpf_identity *i
 		return gpf_fail(-EINVAL, "unknown policy %u for a full ring", options->full);
 	if (options->ring_size && !is_ring_size(options->ring_size))
 		return gpf_fail(-EINVAL, "a ring has from 64 KiB to 2 GiB");
+	if (options->annex_size > GPF_MAX_ANNEX)
+		return gpf_fail(-EINVAL, "an annex has at most 1 TiB");
 
 	options->output = options->output ?: variable("GPU_PRINTF_OUTPUT") ?: "stdout";
 	*identity = (struct gpf_identity){
@@ -113,6 +115,7 @@ int gpf_settings_apply(struct gpf_queue_options *options, struct gpf_identity *i
 		.policy = options->full ?: chosen_policy(options->output),
 		.ring_size =
 			2ull << (63 - __builtin_clzll((options->ring_size ?: chosen_size()) - 1)),
+		.annex_size = roundup(options->annex_size, GPF_REGION_ALIGN),
 		.created_ns = gpf_now(CLOCK_REALTIME),
 		.flags = chosen_keep() ? GPF_QUEUE_KEEP : 0,
 		.pid = getpid(),

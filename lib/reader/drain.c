@@ -127,7 +127,7 @@ static int peek(struct drain *drain, struct gpf_reader *reader)
 	if (!reader->has_frame) {
 		reader->done = reader->at.position >= reader->end ||
 			       (reader->writers_gone && reader->at.position >= reader->settled);
-		return 0;
+		return reader->done ? gpf_unfinished_peek(reader) : 0;
 	}
 	time_ns = gpf_frame_time(&reader->frame, &reader->queue->identity);
 	reader->latest_ns = MAX(reader->latest_ns, time_ns);
@@ -141,7 +141,8 @@ static struct gpf_reader *earliest(const struct drain *drain)
 	for (size_t i = 0; i < drain->count; i++) {
 		struct gpf_reader *reader = drain->readers[i];
 
-		if (reader->has_frame && (!first || reader->latest_ns < first->latest_ns))
+		if ((reader->has_frame || reader->unfinished) &&
+		    (!first || reader->latest_ns < first->latest_ns))
 			first = reader;
 	}
 	return first;
@@ -160,6 +161,17 @@ static int deliver(struct drain *drain, struct gpf_reader *reader)
 	reader->at.position += frame->header.size;
 	reader->at.lines += frame->count;
 	drain->lines += frame->count;
+	return 0;
+}
+
+static int deliver_unfinished(struct drain *drain, struct gpf_reader *reader)
+{
+	ssize_t lines = gpf_unfinished_deliver(reader, drain->sink);
+
+	if (lines < 0)
+		return lines;
+	drain->lines += lines;
+	drain->lines_at_flood = drain->lines;
 	return 0;
 }
 
@@ -187,7 +199,8 @@ static int deliver_all(struct drain *drain)
 	int err = 0;
 
 	while (!err && (reader = earliest(drain))) {
-		err = deliver(drain, reader);
+		err = reader->has_frame ? deliver(drain, reader) :
+					  deliver_unfinished(drain, reader);
 		if (!err && (reader->at.position - reader->committed.position >=
 				     reader->queue->identity.ring_size / COMMIT_PARTS ||
 			     is_flood(drain, reader))) {

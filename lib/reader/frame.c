@@ -92,7 +92,9 @@ int gpf_frame_put(const struct gpf_parsed_frame *frame, const struct gpf_origin 
 	struct gpf_calls calls = {
 		.site = frame->site,
 		.origin = origin,
-		.flags = GPF_RECORD_THREAD | (time_ns ? GPF_RECORD_TIME : 0) |
+		.flags = (time_ns ? GPF_RECORD_TIME : 0) |
+			 (header->flags & GPF_FRAME_NO_THREAD ? 0 : GPF_RECORD_THREAD) |
+			 (header->flags & GPF_FRAME_UNCONFIRMED ? GPF_RECORD_UNCONFIRMED : 0) |
 			 (header->flags & GPF_FRAME_EVENT ? GPF_RECORD_EVENT : 0) |
 			 (header->flags & GPF_FRAME_ERROR ? GPF_RECORD_ERROR : 0),
 		.cut = header->flags & GPF_FRAME_CUT,

@@ -116,6 +116,7 @@ void gpf_reader_close(struct gpf_reader *reader)
 	gpf_hold_release(&reader->lock);
 	gpf_flood_free(reader);
 	gpf_sites_clear(&reader->sites);
+	free(reader->unfinished);
 	free(reader->copy);
 	free(reader);
 }

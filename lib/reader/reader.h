@@ -44,6 +44,8 @@ struct gpf_reader {
 	bool done;
 
 	struct gpf_flood *flood;
+	struct gpf_unfinished *unfinished; /* comes after the ring's last frame */
+	bool annex_read;
 };
 
 /* Find the next frame before @end, and set @reader->has_frame if there is one. */
@@ -68,5 +70,11 @@ ssize_t gpf_reader_drain_until(struct gpf_reader *reader, struct gpf_sink *sink,
 ssize_t gpf_flood_drain(struct gpf_reader *reader, struct gpf_sink *sink, uint64_t end,
 			uint64_t deadline_ns);
 void gpf_flood_free(struct gpf_reader *reader);
+
+/* At the ring's end: set @reader->unfinished if the annex holds a dispatch with lines to give. */
+int gpf_unfinished_peek(struct gpf_reader *reader);
+
+/* Deliver it, and return the number of lines. */
+ssize_t gpf_unfinished_deliver(struct gpf_reader *reader, struct gpf_sink *sink);
 
 #endif

@@ -10,17 +10,7 @@
 #include <gpu_printf/writer/host.h>
 
 #include "queue/owner.h"
-#include "writer/memory.h"
-
-typedef gpf_u32 gpf_lanes;
-
-#define gpf_lane() 0u
-#define gpf_first_lane(lanes) ((void)(lanes), 0u)
-#define gpf_lane_count(lanes) ((gpf_u32)(lanes))
-#define gpf_ballot(lanes, vote) ((void)(lanes), (gpf_lanes) !!(vote))
-#define gpf_read_lane(lanes, value, lane) ((void)(lanes), (void)(lane), (value))
-#define gpf_sum_lanes(lanes, value) (value)
-#define gpf_join_lanes(lanes)
+#include "writer/one_lane.h"
 
 static __thread pid_t thread_id;
 

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* The writer's primitives for a CPU thread, which is a wave of one lane. */
+#ifndef GPF_WRITER_ONE_LANE_H
+#define GPF_WRITER_ONE_LANE_H
+
+#include "writer/memory.h"
+
+typedef gpf_u32 gpf_lanes;
+
+#define gpf_lane() 0u
+#define gpf_first_lane(lanes) ((void)(lanes), 0u)
+#define gpf_lane_count(lanes) ((gpf_u32)(lanes))
+#define gpf_ballot(lanes, vote) ((void)(lanes), (gpf_lanes) !!(vote))
+#define gpf_read_lane(lanes, value, lane) ((void)(lanes), (void)(lane), (value))
+#define gpf_sum_lanes(lanes, value) (value)
+#define gpf_join_lanes(lanes)
+
+#endif
