@@ -73,6 +73,19 @@ static int add_opencl_layer(struct request *request)
 	return 0;
 }
 
+/* ROCr loads the library in each process that uses an AMD GPU, and no other process sees it. */
+static int add_hsa_tool(void)
+{
+#ifdef HAVE_HSA_TOOL
+	return child_add_library("HSA_TOOLS_LIB", ' ', "libgpuprintf-hsa-tool.so");
+#else
+	if (!access("/dev/kfd", F_OK))
+		complain(
+			"this build has no HSA tools library, so printf on ROCm stays the runtime's");
+	return 0;
+#endif
+}
+
 static int run(int argc, char **argv)
 {
 	struct request request = { 0 };
@@ -80,7 +93,7 @@ static int run(int argc, char **argv)
 	pid_t pid;
 
 	argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &request);
-	if (request.check_opencl && add_opencl_layer(&request))
+	if (add_hsa_tool() || (request.check_opencl && add_opencl_layer(&request)))
 		return EXIT_FAILURE;
 
 	status = child_start(request.command, &pid);

@@ -1,0 +1,132 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# `gpu-printf run` on programs that use the real ROCr and HIP. The stand-in plays each dispatch by
+# running the compiler's lowering of printf on the CPU, against the pointer in the arguments.
+. "$(dirname "$0")/../tap.sh"
+
+PROGRAMS=${GPF_AMDGPU_PROGRAMS:-$GPF_BUILD/selftests/amdgpu}/stock
+COMPLETE="complete, 0 bytes for the runtime to print"
+ulimit -c 0
+
+# Each takes steps, as player.h has them.
+opencl=(gpu-printf run -- "$PROGRAMS/rocr_program" "$PROGRAMS/opencl.hsaco")
+hip=(gpu-printf run -- "$PROGRAMS/hip_program" "$PROGRAMS/hip.hsaco")
+
+# lines ITEMS COUNT
+lines() {
+	awk -v items="$1" -v count="$2" 'BEGIN {
+		for (i = 0; i < items * count; i++) printf "item %d line %d\n", i / count, i % count }'
+}
+
+TYPES="0 text 0.00 10000000000 a 100%
+0,7
+-1 text 0.25 10000000000 b 100%
+1,7"
+
+test_without_run_the_runtime_gets_the_records() {
+	expect_status 0 "$PROGRAMS/rocr_program" "$PROGRAMS/opencl.hsaco" opencl_lines:2:1
+	expect_equal "complete, 24 bytes for the runtime to print" "$(cat out)"
+}
+
+test_opencl_text_is_out_once_before_each_dispatch_completes() {
+	expect_status 0 "${opencl[@]}" opencl_types:2:1 opencl_lines:3:2
+	expect_equal "$TYPES
+$COMPLETE
+$(lines 3 2)
+$COMPLETE" "$(cat out)"
+	expect_empty err
+	expect_equal "" "$(gpu-printf list 2>/dev/null | tail -n +2)"
+}
+
+test_hip_text_is_out_once_before_each_dispatch_completes() {
+	expect_status 0 "${hip[@]}" hip_types:2:1 hip_lines:3:2
+	expect_equal "$TYPES
+complete
+$(lines 3 2)
+complete" "$(cat out)"
+	expect_empty err
+}
+
+# More than the HSA queue holds, with the barriers.
+test_dispatches_in_flight_together_keep_their_order() {
+	local steps=() count
+
+	for count in $(seq 50); do
+		steps+=("opencl_lines:1:$count" +)
+		lines 1 "$count" >>wanted
+	done
+	echo "$COMPLETE" >>wanted
+	expect_status 0 "${opencl[@]}" "${steps[@]}" opencl_lines:1:0
+	cmp wanted out
+}
+
+test_records_are_labelled_with_their_kernel() {
+	GPU_PRINTF_OUTPUT=none "${opencl[@]}" opencl_lines:1:1 opencl_types:1:1 >out
+	expect_equal "$COMPLETE"$'\n'"$COMPLETE" "$(cat out)"
+	gpu-printf show --json >json
+	expect_equal "opencl_lines opencl_types opencl_types" \
+		"$(grep -oP '"function": ?"\K\w+' json | xargs)"
+	expect_equal 0 "$(grep -c '"thread"' json)"
+	gpu-printf list >list
+	expect_match '0000:c3:00.0 AMD Instinct MI210' list
+}
+
+# A record has 12 bytes, and 16 of the buffer are not for records.
+test_room_doubles_after_a_dispatch_that_may_have_overflowed() {
+	GPU_PRINTF_SIZE=64K expect_status 0 "${opencl[@]}" opencl_lines:1:8000 + opencl_lines:1:8000
+	expect_equal "$(lines 1 $(((65536 - 16) / 12)); lines 1 8000; echo "$COMPLETE")" "$(cat out)"
+	expect_match 'kernel opencl_lines may have lost lines: its printf buffer of 64 KiB is full' err
+	expect_equal 1 "$(wc -l <err)"
+}
+
+test_a_hung_dispatch_is_shown_unconfirmed_before_and_after_a_kill() {
+	"${opencl[@]}" opencl_lines:1:1 opencl_types:2:1:hang >live &
+	wait_until test -e hanging
+	for _ in alive killed; do
+		expect_status 0 gpu-printf show
+		expect_equal "$(lines 1 1)"$'\n'"$TYPES" "$(cat out)"
+		expect_match 'kernel opencl_types did not finish, so the lines that follow are unconfirmed' err
+		gpu-printf show --json >json
+		expect_equal 4 "$(grep '"unconfirmed": \?true' json | grep -c '"function": \?"opencl_types"')"
+		pkill -KILL -P $! || true
+		wait $! || true
+	done
+}
+
+test_a_fault_ends_the_timeline_and_still_aborts() {
+	expect_status 134 "${hip[@]}" hip_lines:2:1:fault
+	expect_equal "$(lines 2 1)" "$(cat out)"
+	expect_match '^Memory access fault by GPU' err
+	gpu-printf show 2>&1 | grep -v 'reports a VM fault' >shown
+	expect_equal "kernel hip_lines did not finish, so the lines that follow are unconfirmed
+$(lines 2 1)
+GPU 0000:c3:00.0: memory fault at 0x7f00dead0000: page not present" "$(sed 's/^gpu-printf: //' shown)"
+}
+
+test_a_kill_while_the_output_is_blocked_loses_and_repeats_nothing() {
+	mkfifo pipe
+	exec 3<>pipe
+	GPU_PRINTF_SIZE=1M "${opencl[@]}" opencl_lines:1:60000 >pipe &
+	head -c 1 <&3 >/dev/null
+	pkill -KILL -P $!
+	wait $! || true
+	expect_status 0 gpu-printf show
+	expect_equal "item 0 line 59999" "$(tail -n 1 out)"
+	lines 1 60000 | tail -n "$(wc -l <out)" | cmp - out
+	[ "$(wc -l <out)" -ge 55000 ] || fail "only $(wc -l <out) lines"
+}
+
+test_a_hostcall_kernel_is_left_alone_with_one_note() {
+	expect_status 0 gpu-printf run -- "$PROGRAMS/rocr_program" "$PROGRAMS/hostcall.hsaco" \
+		with_hostcall:1:0 with_hostcall:1:0
+	expect_match 'kernel with_hostcall uses hostcall.*rebuild with -mprintf-kind=buffered' err
+	expect_equal 1 "$(wc -l <err)"
+}
+
+test_without_a_queue_the_runtime_keeps_its_printf() {
+	GPU_PRINTF_DIR=/dev/null/none expect_status 0 "${opencl[@]}" opencl_lines:2:1
+	expect_equal "complete, 24 bytes for the runtime to print" "$(cat out)"
+	expect_match "the runtime's own printf takes the lines instead" err
+}
+
+run_tests

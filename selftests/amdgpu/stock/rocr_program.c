@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: MIT
+/*
+ * rocr_program CODE_OBJECT STEP...: dispatch kernels as ROCclr does, with a printf buffer of the
+ * program's own. After each it waits and prints how much of that was used, unless "+" follows.
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "amdgpu/start_rocr.h"
+#include "library.h"
+#include "player.h"
+
+#define BUFFER_SIZE 4096
+#define ARGUMENTS_SIZE 512
+
+static hsa_status_t find_kernarg_region(hsa_region_t region, void *found)
+{
+	uint32_t flags = 0;
+
+	hsa_region_get_info(region, HSA_REGION_INFO_GLOBAL_FLAGS, &flags);
+	if (flags & HSA_REGION_GLOBAL_FLAG_KERNARG)
+		*(hsa_region_t *)found = region;
+	return HSA_STATUS_SUCCESS;
+}
+
+static void *allocate(hsa_agent_t gpu, size_t size)
+{
+	hsa_region_t region = { 0 };
+	void *memory;
+
+	CHECK(hsa_agent_iterate_regions(gpu, find_kernarg_region, &region));
+	CHECK(hsa_memory_allocate(region, size, &memory));
+	return memset(memory, 0, size);
+}
+
+static hsa_executable_t load(hsa_agent_t gpu, const char *path, hsa_code_object_reader_t *reader)
+{
+	hsa_executable_t executable;
+
+	CHECK(hsa_code_object_reader_create_from_file(open(path, O_RDONLY), reader));
+	CHECK(hsa_executable_create_alt(HSA_PROFILE_BASE, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT,
+					NULL, &executable));
+	CHECK(hsa_executable_load_agent_code_object(executable, gpu, *reader, NULL, NULL));
+	CHECK(hsa_executable_freeze(executable, NULL));
+	return executable;
+}
+
+static uint64_t find_kernel(hsa_executable_t executable, hsa_agent_t gpu, const char *kernel)
+{
+	hsa_executable_symbol_t symbol;
+	uint64_t object;
+	char name[64];
+
+	snprintf(name, sizeof(name), "%s.kd", kernel);
+	CHECK(hsa_executable_get_symbol_by_name(executable, name, &gpu, &symbol));
+	CHECK(hsa_executable_symbol_get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT,
+					     &object));
+	return object;
+}
+
+static void submit(hsa_queue_t *queue, const hsa_kernel_dispatch_packet_t *packet)
+{
+	const uint64_t index = hsa_queue_add_write_index_relaxed(queue, 1);
+	hsa_kernel_dispatch_packet_t *slot = queue->base_address;
+
+	slot += index % queue->size;
+	*slot = *packet;
+	__atomic_store_n(&slot->header, HSA_PACKET_TYPE_KERNEL_DISPATCH, __ATOMIC_RELEASE);
+	hsa_signal_store_screlease(queue->doorbell_signal, index);
+}
+
+int main(int argc, char **argv)
+{
+	const hsa_agent_t gpu = start_rocr();
+	hsa_code_object_reader_t reader;
+	const hsa_executable_t executable = load(gpu, argv[1], &reader);
+	struct linear_buffer *own = allocate(gpu, BUFFER_SIZE);
+	hsa_signal_t running;
+	hsa_queue_t *queue;
+
+	setlinebuf(stdout);
+	own->limit = BUFFER_SIZE - sizeof(*own);
+	CHECK(hsa_signal_create(0, 0, NULL, &running));
+	CHECK(hsa_queue_create(gpu, 64, HSA_QUEUE_TYPE_MULTI, NULL, NULL, 0, 0, &queue));
+
+	for (int i = 2; i < argc; i++) {
+		const struct step step = parse_step(argv[i]);
+		struct launch *arguments = allocate(gpu, ARGUMENTS_SIZE);
+
+		*arguments = step.launch;
+		((void **)(arguments + 1))[HIDDEN_PRINTF_OFFSET / sizeof(void *)] = own;
+		hsa_signal_add_relaxed(running, 1);
+		submit(queue, &(hsa_kernel_dispatch_packet_t){
+				      .header = HSA_PACKET_TYPE_INVALID,
+				      .setup = 1,
+				      .workgroup_size_x = step.items,
+				      .workgroup_size_y = 1,
+				      .workgroup_size_z = 1,
+				      .grid_size_x = step.items,
+				      .grid_size_y = 1,
+				      .grid_size_z = 1,
+				      .kernel_object = find_kernel(executable, gpu, step.kernel),
+				      .kernarg_address = arguments,
+				      .completion_signal = running,
+			      });
+		if (argv[i + 1] && !strcmp(argv[i + 1], "+")) {
+			i++;
+			continue;
+		}
+		while (hsa_signal_wait_scacquire(running, HSA_SIGNAL_CONDITION_EQ, 0, UINT64_MAX,
+						 HSA_WAIT_STATE_BLOCKED))
+			;
+		printf("complete, %u bytes for the runtime to print\n", own->used);
+	}
+
+	CHECK(hsa_queue_destroy(queue));
+	CHECK(hsa_signal_destroy(running));
+	CHECK(hsa_executable_destroy(executable));
+	CHECK(hsa_code_object_reader_destroy(reader));
+	CHECK(hsa_shut_down());
+	return 0;
+}
