@@ -103,6 +103,16 @@ static int skip_hole(struct gpf_reader *reader, struct gpf_sink *sink, uint64_t 
 			     cause, reader->at.position - start, start);
 }
 
+/* If not, then what the consumer has passed without finding a frame is a hole for us too. */
+static bool may_be_overwritten(const struct gpf_reader *reader, uint64_t position)
+{
+	const struct gpf_identity *identity = &reader->queue->identity;
+
+	return position < reader->overrun &&
+	       (!reader->writers_gone || identity->policy == GPF_POLICY_OVERWRITE ||
+		position + identity->ring_size < reader->settled);
+}
+
 int gpf_reader_peek(struct gpf_reader *reader, struct gpf_sink *sink, uint64_t end)
 {
 	bool surveyed = false;
@@ -123,7 +133,7 @@ int gpf_reader_peek(struct gpf_reader *reader, struct gpf_sink *sink, uint64_t e
 			/* Then look again: it may have been sealed just before that. */
 			gpf_reader_survey(reader);
 			surveyed = true;
-		} else if (position < reader->overrun) {
+		} else if (may_be_overwritten(reader, position)) {
 			skip_towards(reader, reader->overrun);
 		} else if (position < reader->settled || (err == -EBADMSG && !reader->copy)) {
 			/* Nobody may write over a consumer in place: a bad sum is evidence. */
