@@ -35,7 +35,7 @@ HSA_TOOL := $(O)/lib/libgpuprintf-hsa-tool.so
 HSA_TOOL_SOURCES := lib/util.c lib/amdgpu/rocr.c $(wildcard lib/amdgpu/tool/*.c lib/amdgpu/tool/*.cpp)
 
 # Debian's hsa_api_trace.h finds its neighbours only with this.
-$(call objects,lib/amdgpu/tool/hooks.cpp): EXTRA_FLAGS += -DAMD_INTERNAL_BUILD -fno-exceptions -fno-rtti -Wno-shadow
+$(call objects,lib/amdgpu/tool/hooks.cpp): EXTRA_FLAGS += -DAMD_INTERNAL_BUILD -fno-exceptions -fno-rtti
 $(HSA_TOOL): $(call objects,$(HSA_TOOL_SOURCES)) $(LIBGPUPRINTF_AMDGPU) $(LIBGPUPRINTF_AMD) \
 		$(LIBGPUPRINTF) lib/amdgpu/tool/tool.map
 	$(link) -shared -Wl,--version-script=$(filter %.map,$^),-z,nodelete,-rpath,'$$ORIGIN'

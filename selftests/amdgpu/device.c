@@ -81,5 +81,5 @@ const char *device_of(struct gpf_queue *queue)
 {
 	static struct gpf_queue_info info = { .size = sizeof(info) };
 
-	return gpf_queue_info(queue, &info) ? gpf_last_error() : info.origin.device;
+	return gpf_queue_describe(queue, &info) ? gpf_last_error() : info.origin.device;
 }
