@@ -66,7 +66,8 @@ int gpf_queue_default(const struct gpf_device *device, uint32_t layout, struct g
  * @queue: from gpf_queue_create() or gpf_queue_default()
  *
  * Readers then pass the calls that were never finished. What the queue holds is flushed and the
- * device released; gpf_queue_default() makes a new queue next time.
+ * device released; gpf_queue_default() makes a new queue next time, and may then close a
+ * default one that has nothing unread.
  */
 void gpf_queue_abandon(struct gpf_queue *queue);
 

@@ -130,6 +130,7 @@ void gpf_queue_abandon(struct gpf_queue *queue)
 	gpf_store_release(&queue->control->writers_gone, 1);
 	gpf_service_stop(owner);
 	gpf_device_release(&owner->device);
+	gpf_store_release(&owner->released, true);
 }
 
 void gpf_queue_close(struct gpf_queue *queue)

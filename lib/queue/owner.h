@@ -16,6 +16,7 @@ struct gpf_owner {
 	struct gpf_service service;
 	bool is_default;
 	bool abandoned;
+	bool released;	/* gpf_queue_abandon() is done with it */
 	bool inherited; /* through fork(), so it is the parent's */
 	struct gpf_owner *next;
 };

@@ -104,6 +104,24 @@ static struct gpf_queue *find_default(const struct gpf_device *device)
 	return queue;
 }
 
+static bool is_spent(const struct gpf_owner *owner)
+{
+	return owner->is_default && gpf_load_acquire(&owner->released) &&
+	       gpf_queue_is_consumed(owner->queue);
+}
+
+/* Or a program that resets its GPU in a loop would fill the memory with queues. */
+static void close_spent_default(void)
+{
+	struct gpf_queue *spent = NULL;
+
+	pthread_rwlock_rdlock(&owners_lock);
+	for (struct gpf_owner *owner = owners; owner && !spent; owner = owner->next)
+		spent = is_spent(owner) ? owner->queue : NULL;
+	pthread_rwlock_unlock(&owners_lock);
+	gpf_queue_close(spent);
+}
+
 int gpf_queue_default(const struct gpf_device *theirs, uint32_t layout, struct gpf_queue **queue)
 {
 	struct gpf_device device;
@@ -121,10 +139,12 @@ int gpf_queue_default(const struct gpf_device *theirs, uint32_t layout, struct g
 
 	pthread_mutex_lock(&defaults_mutex);
 	*queue = find_default(&device);
-	if (*queue)
+	if (*queue) {
 		gpf_device_release(&device);
-	else
+	} else {
+		close_spent_default();
 		err = gpf_owner_create(&(struct gpf_queue_options){}, &device, true, queue);
+	}
 	pthread_mutex_unlock(&defaults_mutex);
 	return err;
 }

@@ -5,12 +5,12 @@
 #include <err.h>
 #include <stdlib.h>
 
-#define MUST(call)                                                                       \
-	do {                                                                             \
-		cudaError_t result = (call);                                             \
-                                                                                         \
-		if (result != cudaSuccess)                                               \
-			errx(EXIT_FAILURE, "%s: %s", #call, cudaGetErrorString(result)); \
+#define MUST(call)                                                                            \
+	do {                                                                                  \
+		cudaError_t must_result = (call);                                             \
+                                                                                              \
+		if (must_result != cudaSuccess)                                               \
+			errx(EXIT_FAILURE, "%s: %s", #call, cudaGetErrorString(must_result)); \
 	} while (0)
 
 #endif

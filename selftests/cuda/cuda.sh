@@ -29,7 +29,7 @@ test_a_spinning_kernel_is_read_before_and_after_sigkill() {
 	wait_until shows_64_lines $!
 	expect_numbered spinning 64 shown
 	gpu-printf list >listed
-	expect_match "NVIDIA.* live " listed
+	expect_match " live .*NVIDIA" listed
 
 	kill -KILL $!
 	expect_status 137 wait $!

@@ -14,7 +14,7 @@
 
 #define LONG_STRING 4096
 #define TEXT_SIZE (32 << 10)
-#define FLOOD_CALLS 40
+#define FLOOD_CALLS 60
 
 struct voice {
 	struct gpf_writer *writer;
