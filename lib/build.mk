@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # libgpuprintf, which needs only libc and pthreads. A folder that needs more has its own build.mk.
 
-CORE_FOLDERS := lib lib/format lib/opencl/atp lib/queue lib/reader lib/relay lib/select lib/sink lib/stock lib/writer
+CORE_FOLDERS := lib lib/capture lib/format lib/opencl/atp lib/queue lib/reader lib/relay lib/select lib/sink lib/stock lib/writer
 CORE_SOURCES := $(wildcard $(CORE_FOLDERS:=/*.c))
 LIBGPUPRINTF := $(O)/lib/libgpuprintf.so
 LIBGPUPRINTF_STATIC := $(O)/lib/libgpuprintf.a

@@ -62,6 +62,17 @@ struct gpf_writer *gpf_queue_writer(const struct gpf_queue *queue);
 int gpf_queue_open(uint64_t id, struct gpf_queue **queue);
 
 /**
+ * gpf_queue_load() - read a queue's image: a copy of its file, a devcoredump, or part of a core
+ * @fd: is read from where it stands, and stays the caller's
+ * @start: bytes of the image that the caller has read already
+ * @start_length: up to 4096
+ * @queue: receives a private copy, which reads like an orphan
+ *
+ * Return: 0, -EBADMSG if it is damaged or cut short, -EPROTO, or another negative errno.
+ */
+int gpf_queue_load(int fd, const void *start, size_t start_length, struct gpf_queue **queue);
+
+/**
  * gpf_queue_close() - let go of a queue, after its readers
  * @queue: may be NULL
  *
@@ -116,6 +127,16 @@ int gpf_queue_list(uint64_t **ids);
  * Return: 0, -ENOENT, or -EBUSY while its owner lives.
  */
 int gpf_queue_remove(uint64_t id);
+
+/**
+ * gpf_path_expand() - fill in an output path, as the library does for its own
+ * @pattern: %r is the rank (0 outside mpirun and srun), %p the pid, %h the host, and %% a %
+ * @pid: 0 is this process
+ * @path: receives a string to free()
+ *
+ * Return: 0, or -ENOMEM.
+ */
+int gpf_path_expand(const char *pattern, int pid, char **path);
 
 /**
  * gpf_event() - put a host event in the timeline, through the process's host queue

@@ -84,6 +84,7 @@ enum gpf_note_kind {
 	GPF_NOTE_CUT,	      /* a site's text was cut to fit a limit: said once */
 	GPF_NOTE_OVERFLOW,    /* a buffer of AMD's stock printf may have refused calls, uncounted */
 	GPF_NOTE_UNCONFIRMED, /* records with GPF_RECORD_UNCONFIRMED follow */
+	GPF_NOTE_DAMAGED,     /* a part of a capture is missing, or cannot be read */
 };
 
 /* What a reader must be told besides the text. Later releases may add kinds. */

@@ -86,7 +86,7 @@ int gpf_queue_check_size(const struct gpf_queue *queue)
 	return 0;
 }
 
-static int check_identity(const struct gpf_identity *identity)
+int gpf_queue_check_identity(const struct gpf_identity *identity)
 {
 	uint64_t ring = identity->ring_size;
 
@@ -113,7 +113,7 @@ static int read_identity(struct gpf_queue *queue)
 		if (pread(queue->fd, identity, sizeof(*identity), 0) < 0)
 			return gpf_fail_errno("cannot read it");
 		if (identity->magic)
-			return check_identity(identity);
+			return gpf_queue_check_identity(identity);
 		if (!owned || waited == MAKING_PATIENCE_MS)
 			return gpf_fail(-ENOENT, "its owner has not finished making it");
 		gpf_sleep(NSEC_PER_MSEC);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "capture/recorder.h"
 #include "queue/owner.h"
 #include "queue/settings.h"
 #include "queue/store.h"
@@ -25,6 +26,7 @@ static int set_up(struct gpf_owner *owner, struct gpf_queue_options *options)
 {
 	struct gpf_queue *queue = owner->queue;
 	struct gpf_identity *identity = &queue->identity;
+	bool names_output = options->output;
 	int err = gpf_settings_apply(options, identity);
 
 	if (err)
@@ -41,6 +43,8 @@ static int set_up(struct gpf_owner *owner, struct gpf_queue_options *options)
 
 	gpf_queue_name(queue);
 	queue->control->identity = *identity;
+	if (gpf_recorder_offer(queue, !names_output))
+		options->output = "none";
 	err = gpf_service_start(owner, options->output);
 	if (!err)
 		gpf_store_release(&queue->control->identity.magic, GPF_MAGIC);

@@ -46,6 +46,9 @@ static inline uint64_t gpf_count_load(const struct gpf_count *count)
 	return MAX(exact, recent);
 }
 
+/* -EBADMSG, or -EPROTO if a later release made it. */
+int gpf_queue_check_identity(const struct gpf_identity *identity);
+
 /* Map @queue->fd as @queue->identity describes it. */
 int gpf_queue_map(struct gpf_queue *queue);
 

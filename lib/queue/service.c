@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -94,6 +95,21 @@ static void *run_service(void *data)
 	return NULL;
 }
 
+static int open_path(const char *pattern)
+{
+	char *path;
+	int fd = gpf_path_expand(pattern, 0, &path);
+
+	if (fd)
+		return fd;
+	/* Appended to, because other queues and the program's children write there too. */
+	fd = gpf_above_stdio(open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+	if (fd < 0)
+		fd = gpf_fail_errno("cannot open the output %s", path);
+	free(path);
+	return fd;
+}
+
 static int open_output(const char *output, bool is_default)
 {
 	int fd;
@@ -103,10 +119,7 @@ static int open_output(const char *output, bool is_default)
 	if (!strcmp(output, "stderr"))
 		return STDERR_FILENO;
 
-	/* Appended to, because other queues and the program's children write there too. */
-	fd = gpf_above_stdio(open(output, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
-	if (fd < 0)
-		fd = gpf_fail_errno("cannot open the output %s", output);
+	fd = open_path(output);
 	if (fd >= 0 || !is_default)
 		return fd;
 	gpf_warn("%s; using stdout", gpf_last_error());

@@ -84,7 +84,7 @@ static bool chosen_keep(void)
 }
 
 /* srun's comes last: under mpirun inside a job, it is the rank of mpirun's helper. */
-static int launcher_rank(void)
+int gpf_launcher_rank(void)
 {
 	static const char *const names[] = { "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
 					     "SLURM_PROCID" };
@@ -119,7 +119,7 @@ int gpf_settings_apply(struct gpf_queue_options *options, struct gpf_identity *i
 		.created_ns = gpf_now(CLOCK_REALTIME),
 		.flags = chosen_keep() ? GPF_QUEUE_KEEP : 0,
 		.pid = getpid(),
-		.rank = launcher_rank(),
+		.rank = gpf_launcher_rank(),
 	};
 	snprintf(identity->program, sizeof(identity->program), "%s", program_invocation_short_name);
 	snprintf(identity->label, sizeof(identity->label), "%s", options->label ?: "");

@@ -11,4 +11,7 @@
  */
 int gpf_settings_apply(struct gpf_queue_options *options, struct gpf_identity *identity);
 
+/* The rank that mpirun or srun gave this process, or -1. */
+int gpf_launcher_rank(void);
+
 #endif

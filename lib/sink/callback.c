@@ -30,16 +30,6 @@ int gpf_record_arg(const struct gpf_record *record, uint32_t index, struct gpf_v
 	return 0;
 }
 
-static void place_thread(struct gpf_record *record, uint32_t index)
-{
-	for (int axis = 0; axis < 3; axis++) {
-		uint32_t extent = axis < 2 ? record->shape[axis] : 0;
-
-		record->thread[axis] = extent ? index % extent : index;
-		index = extent ? index / extent : 0;
-	}
-}
-
 static int put_calls(struct gpf_sink *base, const struct gpf_calls *calls)
 {
 	struct callback_sink *sink = container_of(base, struct callback_sink, sink);
@@ -73,7 +63,8 @@ static int put_calls(struct gpf_sink *base, const struct gpf_calls *calls)
 		record->text = sink->text.bytes;
 		record->length = sink->text.length;
 		if (calls->flags & GPF_RECORD_THREAD)
-			place_thread(record, calls->first_thread + __builtin_ctzll(lanes));
+			gpf_place_thread(record->thread, record->shape,
+					 calls->first_thread + __builtin_ctzll(lanes));
 
 		err = sink->callback(record, base->options.data);
 		if (err)

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "select/selection.h"
 #include "sink/sink.h"
 #include "util.h"
 
@@ -48,11 +49,12 @@ int gpf_sink_flush(struct gpf_sink *sink)
 int gpf_sink_note(struct gpf_sink *sink, struct gpf_note note, const char *format, ...)
 {
 	char raw[NOTE_SIZE], text[2 * NOTE_SIZE];
-	int err = gpf_sink_flush(sink), length = 0;
+	int err, length = 0;
 	va_list args;
 
-	if (err)
-		return err;
+	if (sink->selection && note.origin &&
+	    !gpf_selection_has_origin(sink->selection, note.origin))
+		return 0;
 
 	if (note.origin)
 		length = sprintf(raw, "queue %" PRIu64 ": ", note.origin->queue);
@@ -60,6 +62,11 @@ int gpf_sink_note(struct gpf_sink *sink, struct gpf_note note, const char *forma
 	vsnprintf(raw + length, sizeof(raw) - length, format, args);
 	va_end(args);
 	gpf_escape(text, sizeof(text), raw, strlen(raw));
+
+	note.text = raw + length;
+	err = (sink->ops->note ? sink->ops->note(sink, &note) : 0) ?: gpf_sink_flush(sink);
+	if (err)
+		return err;
 
 	note.text = text;
 	if (sink->options.note)
@@ -100,7 +107,7 @@ static int note_site(struct gpf_sink *sink, const struct gpf_calls *calls, enum 
 	return gpf_sink_note(sink, note, "format \"%.200s\": %s", site->format.bytes, fault);
 }
 
-int gpf_sink_put(struct gpf_sink *sink, const struct gpf_calls *calls)
+static int put_chosen(struct gpf_sink *sink, const struct gpf_calls *calls)
 {
 	struct gpf_site *site = calls->site;
 	int err = 0;
@@ -114,4 +121,10 @@ int gpf_sink_put(struct gpf_sink *sink, const struct gpf_calls *calls)
 			sink, calls, GPF_NOTE_CUT,
 			"text cut: one call can fill a quarter of the ring (try a larger GPU_PRINTF_SIZE)");
 	return err ?: sink->ops->put(sink, calls);
+}
+
+int gpf_sink_put(struct gpf_sink *sink, const struct gpf_calls *calls)
+{
+	return sink->selection ? gpf_selection_put(sink, calls, put_chosen) :
+				 put_chosen(sink, calls);
 }

@@ -24,16 +24,40 @@ struct gpf_calls {
 	uint32_t shape[3];
 };
 
+/* @part becomes @count rows of @calls, from @first on. @columns has room for GPF_MAX_ARGS. */
+void gpf_calls_slice(struct gpf_calls *part, struct gpf_column *columns,
+		     const struct gpf_calls *calls, uint32_t first, uint32_t count);
+
+/* The mask of the first 1 to 64 lanes. */
+static inline uint64_t gpf_low_lanes(uint32_t count)
+{
+	return UINT64_MAX >> (-count & 63);
+}
+
+/* Find the x, y and z of the thread with this @index in its block. */
+static inline void gpf_place_thread(uint32_t *thread, const uint32_t *shape, uint32_t index)
+{
+	for (int axis = 0; axis < 3; axis++) {
+		uint32_t extent = axis < 2 ? shape[axis] : 0;
+
+		thread[axis] = extent ? index % extent : index;
+		index = extent ? index / extent : 0;
+	}
+}
+
 struct gpf_sink_ops {
 	int (*put)(struct gpf_sink *sink, const struct gpf_calls *calls);
 	int (*flush)(struct gpf_sink *sink); /* NULL if it never holds anything back */
 	void (*free)(struct gpf_sink *sink);
+	/* Optional: save a note, whose text does not name the queue yet. */
+	int (*note)(struct gpf_sink *sink, const struct gpf_note *note);
 };
 
 struct gpf_sink {
 	const struct gpf_sink_ops *ops;
 	struct gpf_sink_options options;
-	uint64_t *told; /* hashes of the places whose faults have had their note */
+	struct gpf_selection *selection; /* NULL takes everything */
+	uint64_t *told;			 /* hashes of the places whose faults have had their note */
 	size_t told_count;
 };
 

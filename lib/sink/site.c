@@ -15,6 +15,7 @@ static char *keep_span(struct gpf_span *span, char *room)
 
 struct gpf_site *gpf_site_new(const struct gpf_site_source *source)
 {
+	static uint64_t serials;
 	struct gpf_span types = { (const char *)source->types, source->arg_count };
 	size_t text = source->format.length + source->file.length + source->function.length;
 	struct gpf_site *site = calloc(1, sizeof(*site) + text + types.length + 4);
@@ -38,6 +39,7 @@ struct gpf_site *gpf_site_new(const struct gpf_site_source *source)
 		free(site);
 		return NULL;
 	}
+	site->serial = __atomic_add_fetch(&serials, 1, __ATOMIC_RELAXED);
 	site->problem_untold = gpf_format_problem(site->compiled);
 	return site;
 }

@@ -22,6 +22,7 @@ struct gpf_site_source {
 struct gpf_site {
 	struct gpf_format *compiled;
 	struct gpf_site_source source; /* points into this allocation; the spans are terminated */
+	uint64_t serial;	       /* never 0, and unlike its address never used again */
 	bool problem_untold;
 };
 

@@ -112,11 +112,13 @@ static void free_sink(struct gpf_sink *base)
 	free(container_of(base, struct text_sink, sink)->text.bytes);
 }
 
-static const struct gpf_sink_ops text_ops = { put_calls, flush_text, free_sink };
+static const struct gpf_sink_ops text_ops = { .put = put_calls,
+					      .flush = flush_text,
+					      .free = free_sink };
 
 unsigned int gpf_text_sink_threads(const struct gpf_sink *sink)
 {
-	return sink->ops == &text_ops ? sink->options.threads : 0;
+	return sink->ops == &text_ops && !sink->selection ? sink->options.threads : 0;
 }
 
 /* Leave the program a quarter of its CPUs. */

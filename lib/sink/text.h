@@ -7,7 +7,7 @@
 
 #define GPF_MAX_TEXT_THREADS 12
 
-/* How many threads may format for @sink: 0 unless it takes plain text. */
+/* How many threads may format for @sink: 0 unless it takes all, as plain text. */
 unsigned int gpf_text_sink_threads(const struct gpf_sink *sink);
 
 /* Write whole lines, past what the sink holds, and empty @text. One thread at a time. */

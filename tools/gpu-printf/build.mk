@@ -2,11 +2,16 @@
 # A file that needs more than libgpuprintf is taken out of TOOL_SOURCES where that is missing.
 
 TOOL := $(O)/bin/gpu-printf
-TOOL_SOURCES := $(wildcard tools/gpu-printf/*.c)
+TOOL_SOURCES := $(wildcard tools/gpu-printf/*.c tools/gpu-printf/view/*.c)
 
 ifneq ($(call have,--json,json-c),)
 $(call objects,$(TOOL_SOURCES)): EXTRA_FLAGS += -DHAVE_JSON_C $(shell $(PKG_CONFIG) --cflags json-c)
 $(TOOL): private LDLIBS += $(shell $(PKG_CONFIG) --libs json-c)
+endif
+
+ifneq ($(call have,the reading of core dumps,libelf),)
+$(call objects,tools/gpu-printf/core.c): EXTRA_FLAGS += -DHAVE_LIBELF $(shell $(PKG_CONFIG) --cflags libelf)
+$(TOOL): private LDLIBS += $(shell $(PKG_CONFIG) --libs libelf)
 endif
 
 ifdef HAVE_AMD

@@ -9,6 +9,9 @@
 
 #define EXIT_USAGE 2
 
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 struct command {
 	const char *name;
 	const char *summary;
@@ -32,5 +35,8 @@ void *resize(void *array, size_t count, size_t size);
 
 /* Read an option's decimal value, or leave with a usage error. */
 uint64_t parse_number(struct argp_state *state, const char *what, const char *text, uint64_t max);
+
+/* On CLOCK_MONOTONIC. */
+uint64_t now_ms(void);
 
 #endif

@@ -1,20 +1,23 @@
 // SPDX-License-Identifier: MIT
-#include "queues.h"
+#include "read.h"
+#include "view/view.h"
 
 static const struct argp argp = {
-	.doc = "Be the consumer of queues, and print their lines until their owners end.\v"
-	       "Example:\n"
+	.doc = "Be the consumer of queues, and print their lines until their owners end. Calls that "
+	       "are not chosen are consumed too.\v"
+	       "Examples:\n"
 	       "  GPU_PRINTF_OUTPUT=none GPU_PRINTF_FULL=wait ./solver &\n"
-	       "  gpu-printf drain --pid $! | less",
-	.children = (const struct argp_child[]){ { .argp = &queues_argp }, {} },
+	       "  gpu-printf drain --pid $! | less\n"
+	       "  gpu-printf drain --pid 4242 --block 0 --prefix",
+	.children = (const struct argp_child[]){ { .argp = &reading_argp }, VIEW_CHILD, {} },
 };
 
 static int drain(int argc, char **argv)
 {
-	struct queues queues = {};
+	struct reading reading = { .mode = GPF_READ_CONSUME };
 
-	argp_parse(&argp, argc, argv, 0, NULL, &queues);
-	return queues_read(&queues, GPF_READ_CONSUME);
+	argp_parse(&argp, argc, argv, 0, NULL, &reading.queues);
+	return read_into_view(&reading);
 }
 
 COMMAND(drain, "drain", "consume queues, until their owners end");

@@ -14,6 +14,8 @@
 
 #include <json-c/json.h>
 
+#include "command.h"
+
 #define REPLACEMENT "\xef\xbf\xbd"
 
 static locale_t utf8;
@@ -170,6 +172,8 @@ static void add_place(struct json_object *object, const struct gpf_record *recor
 		add(object, "queue", json_object_new_uint64(origin->queue));
 		if (origin->rank >= 0)
 			add(object, "rank", json_object_new_int(origin->rank));
+		add_name(object, "host", origin->host);
+		add_name(object, "program", origin->program);
 		add_name(object, "device", origin->device);
 		add_name(object, "label", origin->label);
 	}
@@ -190,11 +194,37 @@ static void add_flag(struct json_object *object, const char *key, bool set)
 		add(object, key, json_object_new_boolean(true));
 }
 
+static int print_object(struct json_object *object)
+{
+	const char *line = json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE);
+	int err = 0;
+
+	if (!line || puts(line) < 0)
+		err = gpf_fail(-errno, "cannot write the output: %m");
+	json_object_put(object);
+	return err;
+}
+
+void json_print_row(const struct json_field *field)
+{
+	struct json_object *object = json_object_new_object();
+
+	if (!object)
+		exit(complain("out of memory"));
+	for (; field->key; field++) {
+		if (field->text)
+			add_name(object, field->key, field->text);
+		else if (field->is_flag)
+			add(object, field->key, json_object_new_boolean(field->number));
+		else if (!field->is_unknown)
+			add(object, field->key, json_object_new_uint64(field->number));
+	}
+	print_object(object);
+}
+
 static int print_record(const struct gpf_record *record, void *data)
 {
 	struct json_object *object = json_object_new_object();
-	const char *line;
-	int err = 0;
 
 	(void)data;
 	if (!object)
@@ -204,18 +234,20 @@ static int print_record(const struct gpf_record *record, void *data)
 	if (valid_length(record->text, record->length) < record->length)
 		add(object, "text_hex", new_hex(record->text, record->length));
 	add_place(object, record);
-	add(object, "format", new_text(record->format, strlen(record->format)));
-	add_args(object, record);
+	if (record->format) {
+		add(object, "format", new_text(record->format, strlen(record->format)));
+		add_args(object, record);
+	}
 	add_flag(object, "event", record->flags & GPF_RECORD_EVENT);
 	add_flag(object, "error", record->flags & GPF_RECORD_ERROR);
 	add_flag(object, "stderr", record->flags & GPF_RECORD_STDERR);
 	add_flag(object, "unconfirmed", record->flags & GPF_RECORD_UNCONFIRMED);
+	return print_object(object);
+}
 
-	line = json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE);
-	if (!line || puts(line) < 0)
-		err = gpf_fail(-errno, "cannot write the output: %m");
-	json_object_put(object);
-	return err;
+void json_print_record(const struct gpf_record *record)
+{
+	print_record(record, NULL);
 }
 
 gpf_record_fn *json_printer(struct argp_state *state)
@@ -233,6 +265,16 @@ gpf_record_fn *json_printer(struct argp_state *state)
 {
 	argp_error(state, "--json was left out of this build: it needs json-c");
 	return NULL;
+}
+
+void json_print_record(const struct gpf_record *record)
+{
+	(void)record;
+}
+
+void json_print_row(const struct json_field *fields)
+{
+	(void)fields;
 }
 
 #endif

@@ -13,4 +13,18 @@
  */
 gpf_record_fn *json_printer(struct argp_state *state);
 
+/* The rest are for after json_printer(). A record without a format gets no arguments either. */
+void json_print_record(const struct gpf_record *record);
+
+/* A text that is empty is left out, as is a field that @is_unknown. */
+struct json_field {
+	const char *key; /* NULL ends the row */
+	const char *text;
+	uint64_t number; /* if there is no text */
+	bool is_flag;	 /* the number is true or false */
+	bool is_unknown;
+};
+
+void json_print_row(const struct json_field *fields);
+
 #endif

@@ -6,17 +6,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "command.h"
+#include "view/text.h"
 
 extern const struct command *const __start_commands[], *const __stop_commands[];
 
 int put_escaped(const char *text, FILE *stream)
 {
-	int written = 0;
+	static struct text escaped;
+	int written;
 
-	for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-		written += fprintf(stream, iscntrl(*at) ? "\\x%02x" : "%c", *at);
+	text_add_escaped(&escaped, text, strlen(text), false);
+	written = escaped.length;
+	text_write(&escaped, stream);
 	return written;
 }
 
@@ -55,6 +59,14 @@ uint64_t parse_number(struct argp_state *state, const char *what, const char *te
 		argp_error(state, "%s must be a number up to %" PRIu64 ", not '%s'", what, max,
 			   text);
 	return value;
+}
+
+uint64_t now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
 static void usage(FILE *stream)

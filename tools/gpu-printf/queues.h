@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* The queues that a command works on: choosing them by --pid and --queue, and reading them. */
+/* The queues that a command works on, and the options that choose them. */
 #ifndef GPU_PRINTF_QUEUES_H
 #define GPU_PRINTF_QUEUES_H
 
 #include <gpu_printf/reader.h>
 
-#include "command.h"
+#include "choice.h"
 
 struct open_queue {
 	struct gpf_queue *queue;
@@ -17,6 +17,8 @@ struct queues {
 	pid_t pid;
 	uint64_t *ids;
 	size_t id_count;
+	bool looks_inside;    /* there is a condition other than the ids */
+	struct choice choice; /* has those conditions too, for files */
 
 	struct open_queue *open; /* oldest first */
 	size_t count;
@@ -38,8 +40,13 @@ static inline bool queues_are_chosen(const struct queues *queues)
 /* Open the chosen queues that have appeared since the last call. */
 void queues_scan(struct queues *queues);
 
-/* Write their text to stdout until they have no more to give. Returns the exit status. */
-int queues_read(struct queues *queues, enum gpf_reader_mode mode);
+void queues_add(struct queues *queues, const struct open_queue *open);
+
+/* Close one, and move the later ones up. */
+void queues_drop(struct queues *queues, size_t index);
+
+/* Say why none was found. That is a failure only for a pid. */
+void queues_explain_none(struct queues *queues);
 
 /* Returns the exit status. */
 int queues_close(struct queues *queues);

@@ -1,77 +1,146 @@
 // SPDX-License-Identifier: MIT
-/* The loop of `show` and `drain`: read the chosen queues, and take up new ones as they appear. */
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "queues.h"
+#include "child.h"
+#include "flow.h"
+#include "read.h"
+#include "view/view.h"
 
 #define BUSY_POLL_US 50
 #define IDLE_POLL_US 3000
 #define SCAN_PERIOD_MS 20
+#define CATCH_UP_MS 1000 /* a follower of a flood never finds its end */
 
-struct reading {
+struct loop {
+	struct reading *reading;
 	struct queues *queues;
-	enum gpf_reader_mode mode;
+	struct flow flow;
 	struct gpf_reader **readers; /* one for each open queue */
 	size_t count;
 	bool found_any;
+	bool command_ended;
+	uint64_t started_ms;
 	uint64_t scanned_ms;
 };
 
-static uint64_t now_ms(void)
-{
-	struct timespec now;
+static volatile sig_atomic_t stop_signal;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+static error_t share_input(int key, char *text, struct argp_state *state)
+{
+	struct queues *queues = state->input;
+
+	(void)text;
+	if (key != ARGP_KEY_INIT)
+		return ARGP_ERR_UNKNOWN;
+	state->child_inputs[0] = queues;
+	state->child_inputs[1] = &queues->choice;
+	return 0;
 }
 
-static void drop_queue(struct reading *reading, size_t index)
-{
-	struct queues *queues = reading->queues;
+static const struct argp_child reading_children[] = {
+	{ &queues_argp, .header = "Choosing queues:", .group = 1 },
+	{ &choice_argp,
+	  .header = "Choosing calls (an option that is repeated adds more):", .group = 2 },
+	{},
+};
 
-	gpf_queue_close(queues->open[index].queue);
-	for (queues->count--; index < queues->count; index++)
-		queues->open[index] = queues->open[index + 1];
+const struct argp reading_argp = { .parser = share_input, .children = reading_children };
+
+static void note_stop(int signal)
+{
+	stop_signal = signal;
 }
 
-static void take_up_new(struct reading *reading)
+/* A second signal ends us at once, in case the output is stuck. */
+static void catch_stops(void)
 {
-	struct queues *queues = reading->queues;
+	static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
+	struct sigaction action = { .sa_handler = note_stop,
+				    .sa_flags = SA_RESETHAND | SA_RESTART };
 
-	queues_scan(queues);
-	reading->scanned_ms = now_ms();
-	reading->readers = resize(reading->readers, queues->count + 1, sizeof(struct gpf_reader *));
-	while (reading->count < queues->count) {
-		reading->found_any = true;
-		if (!gpf_reader_open(queues->open[reading->count].queue, reading->mode,
-				     &reading->readers[reading->count])) {
-			reading->count++;
-			continue;
-		}
-		complain("%s", gpf_last_error());
-		queues->failed = true;
-		drop_queue(reading, reading->count);
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
+		struct sigaction before;
+
+		if (!sigaction(signals[i], NULL, &before) && before.sa_handler != SIG_IGN)
+			sigaction(signals[i], &action, NULL);
 	}
 }
 
-static void drop_done(struct reading *reading)
+static void add_reader(struct loop *loop, struct gpf_reader *reader)
+{
+	loop->readers = resize(loop->readers, loop->count + 1, sizeof(struct gpf_reader *));
+	loop->readers[loop->count++] = reader;
+}
+
+static int open_reader(struct loop *loop, const struct open_queue *open, struct gpf_reader **reader)
+{
+	if (loop->reading->consumes_if_free && open->info.state == GPF_OWNER_LIVE &&
+	    !gpf_reader_open(open->queue, GPF_READ_CONSUME, reader))
+		return 0;
+	return gpf_reader_open(open->queue, loop->reading->mode, reader);
+}
+
+static void take_up_listed(struct loop *loop)
+{
+	struct queues *queues = loop->queues;
+
+	queues_scan(queues);
+	loop->scanned_ms = now_ms();
+	while (loop->count < queues->count) {
+		struct gpf_reader *reader;
+
+		loop->found_any = true;
+		if (open_reader(loop, &queues->open[loop->count], &reader)) {
+			queues->failed = complain("%s", gpf_last_error());
+			queues_drop(queues, loop->count);
+		} else {
+			add_reader(loop, reader);
+		}
+	}
+}
+
+static void take_up_offered(struct loop *loop)
+{
+	struct open_queue open = {};
+	struct gpf_reader *reader;
+	int err;
+
+	while (!(err = gpf_recorder_accept(loop->reading->recorder, &open.queue, &reader))) {
+		loop->found_any = true;
+		queues_add(loop->queues, &open);
+		add_reader(loop, reader);
+	}
+	if (err != -EAGAIN)
+		loop->queues->failed = complain("%s", gpf_last_error());
+}
+
+static void take_up_new(struct loop *loop)
+{
+	bool is_due = !loop->count || now_ms() - loop->scanned_ms >= SCAN_PERIOD_MS;
+
+	if (loop->reading->recorder)
+		take_up_offered(loop);
+	else if (loop->reading->mode == GPF_READ_SNAPSHOT ? !loop->found_any : is_due)
+		take_up_listed(loop);
+}
+
+static void drop_done(struct loop *loop)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < reading->count; i++) {
-		if (gpf_reader_done(reading->readers[i])) {
-			gpf_reader_close(reading->readers[i]);
-			drop_queue(reading, kept);
+	for (size_t i = 0; i < loop->count; i++) {
+		if (gpf_reader_done(loop->readers[i])) {
+			gpf_reader_close(loop->readers[i]);
+			queues_drop(loop->queues, kept);
 		} else {
-			reading->readers[kept++] = reading->readers[i];
+			loop->readers[kept++] = loop->readers[i];
 		}
 	}
-	reading->count = kept;
+	loop->count = kept;
 }
 
 /* A zombie has made its last queue. */
@@ -83,43 +152,62 @@ static bool is_running(pid_t pid)
 	return readlink(path, &target, 1) > 0;
 }
 
-static bool more_may_come(const struct reading *reading)
+/* Signals go to the command while it runs. After that they stop our wait for its descendants. */
+static bool command_runs(struct loop *loop)
 {
-	const struct queues *queues = reading->queues;
-
-	if (reading->mode == GPF_READ_SNAPSHOT || queues->id_count || queues->failed)
-		return false;
-	if (queues->pid)
-		return is_running(queues->pid);
-	return reading->mode == GPF_READ_FOLLOW;
+	if (!loop->command_ended && child_has_ended()) {
+		loop->command_ended = true;
+		catch_stops();
+	}
+	return !loop->command_ended;
 }
 
-static int read_all(struct reading *reading, struct gpf_sink *sink)
+static bool more_may_come(struct loop *loop)
+{
+	const struct queues *queues = loop->queues;
+	enum gpf_reader_mode mode = loop->reading->mode;
+
+	if (loop->reading->recorder)
+		return command_runs(loop);
+	if (loop->count || mode == GPF_READ_SNAPSHOT || queues->id_count || queues->failed)
+		return false;
+	return queues->pid ? is_running(queues->pid) : mode == GPF_READ_FOLLOW;
+}
+
+static ssize_t drain_once(struct loop *loop)
+{
+	const struct reading *reading = loop->reading;
+	ssize_t records = gpf_readers_drain(loop->readers, loop->count, loop->flow.sink);
+	int err = MIN(records, 0) ?: flow_step(&loop->flow);
+
+	/* `show -f --tail` is as `tail -f`. */
+	if (!err && reading->mode == GPF_READ_FOLLOW && !reading->consumes_if_free &&
+	    (!records || now_ms() - loop->started_ms > CATCH_UP_MS))
+		err = flow_release(&loop->flow);
+	if (!err && reading->drained)
+		err = reading->drained(records);
+	return err ?: records;
+}
+
+static int read_all(struct loop *loop)
 {
 	unsigned int pause = BUSY_POLL_US;
 
 	for (;;) {
-		ssize_t lines;
+		/* Asked first, so that what came just before the end is not missed. */
+		bool waits = more_may_come(loop), stops = stop_signal;
+		ssize_t records;
 
-		if (!reading->count) {
-			/* Asked first, so that a queue made just before the end is not missed. */
-			bool waits = more_may_come(reading);
+		take_up_new(loop);
+		if (!loop->count && !waits)
+			return 0;
+		records = drain_once(loop);
+		if (records < 0 || stops)
+			return MIN(records, 0);
 
-			if (reading->mode != GPF_READ_SNAPSHOT || !reading->found_any)
-				take_up_new(reading);
-			if (!reading->count && !waits)
-				return 0;
-		} else if (reading->mode != GPF_READ_SNAPSHOT &&
-			   now_ms() - reading->scanned_ms >= SCAN_PERIOD_MS) {
-			take_up_new(reading);
-		}
-
-		lines = gpf_readers_drain(reading->readers, reading->count, sink);
-		if (lines < 0)
-			return lines;
-		drop_done(reading);
-		pause = lines ? BUSY_POLL_US : MIN(2 * pause, IDLE_POLL_US);
-		if (!lines)
+		drop_done(loop);
+		pause = records ? BUSY_POLL_US : MIN(2 * pause, IDLE_POLL_US);
+		if (!records)
 			usleep(pause);
 	}
 }
@@ -135,27 +223,44 @@ static void on_bus_error(int signal)
 	_exit(EXIT_FAILURE);
 }
 
-int queues_read(struct queues *queues, enum gpf_reader_mode mode)
+int read_queues(struct reading *reading, struct gpf_sink *sink)
 {
-	struct reading reading = { .queues = queues, .mode = mode };
-	struct gpf_sink *sink = NULL;
+	struct queues *queues = &reading->queues;
+	struct loop loop = { .reading = reading, .queues = queues, .started_ms = now_ms() };
 	int err;
 
 	signal(SIGBUS, on_bus_error);
-	signal(SIGPIPE, SIG_IGN);
-	err = gpf_sink_to_fd(STDOUT_FILENO, NULL, &sink) ?: read_all(&reading, sink);
-	if (err && err != -EPIPE)
-		queues->failed = complain("%s", gpf_last_error());
-	else if (!reading.found_any && queues->pid && !queues->failed)
-		queues->failed = complain(
-			"pid %d has no queue (a clean exit removes it, unless GPU_PRINTF_KEEP=1)",
-			queues->pid);
-	else if (!reading.found_any && !queues->failed)
-		complain("you have no queues");
+	if (reading->stops_cleanly && !reading->recorder)
+		catch_stops();
+	err = flow_open(&loop.flow, &queues->choice, sink, !reading->recorder) ?: read_all(&loop);
+	err = flow_close(&loop.flow, err);
+	if (!err && !loop.found_any && reading->recorder)
+		complain("the command gave no queue to record (does it print through gpu_printf?)");
+	else if (!err && !loop.found_any && !stop_signal)
+		queues_explain_none(queues);
 
-	for (size_t i = 0; i < reading.count; i++)
-		gpf_reader_close(reading.readers[i]);
-	free(reading.readers);
-	gpf_sink_free(sink);
-	return queues_close(queues);
+	for (size_t i = 0; i < loop.count; i++)
+		gpf_reader_close(loop.readers[i]);
+	free(loop.readers);
+	reading->stopped_by = stop_signal;
+	return err;
+}
+
+static int flush_view(size_t records)
+{
+	return view_flush(!records);
+}
+
+int read_into_view(struct reading *reading)
+{
+	struct gpf_sink *sink = view_open();
+	int status;
+
+	reading->drained = flush_view;
+	reading->stops_cleanly = view_holds_back() || reading->queues.choice.has_tail;
+	status = view_close(sink, read_queues(reading, sink));
+	status = queues_close(&reading->queues) ?: status;
+	if (reading->stopped_by)
+		raise(reading->stopped_by);
+	return status;
 }

@@ -24,8 +24,8 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		queues_choose_id(&removal->queues, state, text);
 		return 0;
 	case ARGP_KEY_END:
-		if (removal->all == queues_are_chosen(&removal->queues))
-			argp_error(state, "give either ids, --pid or --all");
+		if (removal->all == !!removal->queues.choice.selection)
+			argp_error(state, "either choose queues, or give --all");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -55,7 +55,19 @@ static void remove_one(struct removal *removal, uint64_t id)
 		removal->queues.failed = complain("%s", gpf_last_error());
 }
 
-/* Only --pid has to look inside a queue, so the others remove damaged ones too. */
+static void remove_all(struct removal *removal)
+{
+	uint64_t *ids = NULL;
+	int count = gpf_queue_list(&ids);
+
+	if (count < 0)
+		removal->queues.failed = complain("%s", gpf_last_error());
+	for (int i = 0; i < count; i++)
+		remove_one(removal, ids[i]);
+	free(ids);
+}
+
+/* Ids and --all need no look inside a queue, so they remove damaged ones too. */
 static int remove_orphans(int argc, char **argv)
 {
 	struct removal removal = {};
@@ -63,22 +75,16 @@ static int remove_orphans(int argc, char **argv)
 
 	argp_parse(&argp, argc, argv, 0, NULL, &removal);
 	if (removal.all) {
-		int count = gpf_queue_list(&queues->ids);
-
-		if (count < 0)
-			return complain("%s", gpf_last_error());
-		queues->id_count = count;
-	}
-
-	if (queues->pid) {
+		remove_all(&removal);
+	} else if (!queues->looks_inside) {
+		for (size_t i = 0; i < queues->id_count; i++)
+			remove_one(&removal, queues->ids[i]);
+	} else {
 		queues_scan(queues);
 		for (size_t i = 0; i < queues->count; i++)
 			remove_one(&removal, queues->open[i].info.origin.queue);
 		if (!queues->count)
-			queues->failed = complain("pid %d has no queue", queues->pid);
-	} else {
-		for (size_t i = 0; i < queues->id_count; i++)
-			remove_one(&removal, queues->ids[i]);
+			queues_explain_none(queues);
 	}
 	return queues_close(queues);
 }

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: MIT
+/* A queue's bytes as they were saved: a copy of its file, a devcoredump, or part of a core. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "queue/queue.h"
+
+#define COPY_SIZE (64 << 10)
+
+/* Returns the bytes copied, which are fewer than @length only at the end of @from. */
+static int64_t copy(int to, int from, uint64_t length)
+{
+	char bytes[COPY_SIZE];
+	uint64_t done = 0;
+
+	while (done < length) {
+		ssize_t got = TEMP_FAILURE_RETRY(read(from, bytes, MIN(length - done, COPY_SIZE)));
+		int err =
+			got < 0 ? gpf_fail_errno("cannot read it") : gpf_write_all(to, bytes, got);
+
+		if (err)
+			return err;
+		if (!got)
+			break;
+		done += got;
+	}
+	return done;
+}
+
+static int load(struct gpf_queue *queue, int fd, const void *start, size_t start_length)
+{
+	struct gpf_identity *identity = &queue->identity;
+	int64_t got;
+	int err;
+
+	if (start_length > GPF_SITES_START)
+		return gpf_fail(-EINVAL, "at most %u bytes of an image can be given",
+				GPF_SITES_START);
+	queue->fd = gpf_above_stdio(memfd_create("gpu_printf image", MFD_CLOEXEC));
+	if (queue->fd < 0)
+		return gpf_fail_errno("cannot make a queue's memory");
+	got = gpf_write_all(queue->fd, start, start_length) ?:
+		      copy(queue->fd, fd, GPF_SITES_START - start_length);
+	if (got < 0)
+		return got;
+	if (pread(queue->fd, identity, sizeof(*identity), 0) != sizeof(*identity))
+		return gpf_fail(-EBADMSG, "it was cut short in its control page");
+
+	err = gpf_queue_check_identity(identity);
+	if (err)
+		return err;
+	got = copy(queue->fd, fd, gpf_queue_bytes(identity) - GPF_SITES_START);
+	return MIN(got, 0) ?: gpf_queue_check_size(queue) ?: gpf_queue_map(queue);
+}
+
+int gpf_queue_load(int fd, const void *start, size_t start_length, struct gpf_queue **loaded)
+{
+	struct gpf_queue *queue = calloc(1, sizeof(*queue));
+	int err;
+
+	if (!queue)
+		return gpf_fail_memory();
+	queue->fd = -1;
+	err = load(queue, fd, start, start_length);
+	if (err) {
+		gpf_queue_free(queue);
+		return err;
+	}
+	gpf_queue_name(queue);
+	*loaded = queue;
+	return 0;
+}

@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: MIT
+/* --last: where each thread was last heard from, which is where a hung kernel is stuck. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "../json.h"
+#include "kept.h"
+#include "line.h"
+#include "silent.h"
+#include "view.h"
+
+#define MAX_JOINED (64 << 10) /* of a line that never ends, only the end is kept */
+
+/* The threads of one launch that were last at one site. */
+struct group {
+	struct kept **threads;
+	size_t count;
+};
+
+static struct text out;
+static uint64_t overwritten, dropped;
+
+static int add_record(const struct gpf_record *record)
+{
+	struct kept *thread = keep_thread(record, false);
+
+	if (!text_is_open(&thread->text) || thread->text.length > MAX_JOINED ||
+	    thread->record.launch != record->launch)
+		thread->text.length = 0;
+	keep_place(thread, record);
+	text_add(&thread->text, record->text, record->length);
+	return 0;
+}
+
+static void add_note(const struct gpf_note *note, void *data)
+{
+	(void)data;
+	if (note->kind == GPF_NOTE_OVERWRITTEN)
+		overwritten += note->lines;
+	if (note->kind == GPF_NOTE_DROPPED)
+		dropped += note->lines;
+	complain("%s", note->text);
+}
+
+static int compare_launches(const struct kept *a, const struct kept *b)
+{
+	return COMPARE(a->origin->number, b->origin->number)		 ?:
+		       COMPARE(!a->record.shape[0], !b->record.shape[0]) ?:
+		       COMPARE(a->record.launch, b->record.launch);
+}
+
+static int compare_places(const uint32_t *a, const uint32_t *b)
+{
+	return COMPARE(a[2], b[2]) ?: COMPARE(a[1], b[1]) ?: COMPARE(a[0], b[0]);
+}
+
+static int by_launch_and_site(const void *left, const void *right)
+{
+	const struct kept *a = *(struct kept *const *)left, *b = *(struct kept *const *)right;
+	int order = compare_launches(a, b);
+
+	if (!order && a->site != b->site)
+		order = compare_sites(a->site, b->site);
+	order = order ?: compare_places(a->record.block, b->record.block);
+	return order ?: compare_places(a->record.thread, b->record.thread);
+}
+
+/* The odd one out comes last, where the eye is when the output ends. */
+static int largest_first(const void *left, const void *right)
+{
+	const struct group *a = left, *b = right;
+
+	return COMPARE(b->count, a->count) ?: COMPARE(a->threads, b->threads);
+}
+
+static bool is_offset(const uint32_t *a, const uint32_t *b, size_t x)
+{
+	return a[0] + x == b[0] && a[1] == b[1] && a[2] == b[2];
+}
+
+/* How many threads along x say the same as the first, if that is @blocks along x from @model. */
+static size_t measure_run(const struct kept *model, size_t blocks, struct kept **threads,
+			  size_t count)
+{
+	size_t run = 0;
+
+	while (run < count && is_offset(model->record.block, threads[run]->record.block, blocks) &&
+	       is_offset(model->record.thread, threads[run]->record.thread, run) &&
+	       kept_says(threads[run], model->text.bytes, model->text.length))
+		run++;
+	return run;
+}
+
+static void add_range(const char *name, const uint32_t *place, const uint32_t *shape, size_t count)
+{
+	text_add_string(&out, name);
+	text_add_number(&out, place[0]);
+	if (count > 1) {
+		text_add_string(&out, "-");
+		text_add_number(&out, place[0] + count - 1);
+	}
+	prefix_add_yz(&out, place, shape);
+}
+
+/* Print the first thread, and those that follow it and say the same. Returns their number. */
+static size_t print_alike(struct kept **threads, size_t count)
+{
+	const struct gpf_record *record = kept_record(threads[0]);
+	size_t run = measure_run(threads[0], 0, threads, count), blocks = 1;
+
+	while (measure_run(threads[0], blocks, threads + blocks * run, count - blocks * run) == run)
+		blocks++;
+
+	text_add_string(&out, "    ");
+	if (record->flags & GPF_RECORD_THREAD) {
+		line_colour(&out, &out_style, COLOUR_PLACE);
+		if (record->shape[0])
+			add_range("block ", record->block, NULL, blocks);
+		add_range(record->shape[0] ? " thread " : "thread ", record->thread, record->shape,
+			  run);
+		text_add_string(&out, ":");
+		line_colour(&out, &out_style, NULL);
+		text_add_string(&out, " ");
+	}
+	line_render(&out, record, &out_style, true);
+	text_add(&out, "\n", text_is_open(&out));
+	text_write(&out, stdout);
+	return blocks * run;
+}
+
+static void print_group(const struct group *group)
+{
+	text_add_string(&out, "  ");
+	line_colour(&out, &out_style, COLOUR_HEADING);
+	text_add_number(&out, group->count);
+	text_add_string(&out, group->count == 1 ? " thread at " : " threads at ");
+	add_site_name(&out, group->threads[0]->site);
+	line_colour(&out, &out_style, NULL);
+	text_add_string(&out, "\n");
+	for (size_t i = 0; i < group->count && !ferror(stdout);)
+		i += print_alike(group->threads + i, group->count - i);
+}
+
+static void add_heading(const struct gpf_record *record)
+{
+	const struct gpf_origin *origin = record->origin;
+	char heading[512];
+	int length = 0;
+
+	if (!origin)
+		return;
+	if (origin->rank >= 0)
+		length = sprintf(heading, "rank %d, ", origin->rank);
+	length += sprintf(heading + length, "%s (pid %d), queue %" PRIu64 " on %s", origin->program,
+			  origin->pid, origin->queue, origin->device);
+	if (record->shape[0])
+		length += sprintf(heading + length, ", launch %u", record->launch);
+	text_add_escaped(&out, heading, length, false);
+	text_add_string(&out, ":\n");
+}
+
+static void print_launch(struct kept **threads, size_t count)
+{
+	struct group *groups = resize(NULL, count, sizeof(*groups));
+	size_t group_count = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (!i || threads[i]->site != threads[i - 1]->site)
+			groups[group_count++] = (struct group){ threads + i, 0 };
+		groups[group_count - 1].count++;
+	}
+	qsort(groups, group_count, sizeof(*groups), largest_first);
+
+	add_heading(&threads[0]->record);
+	for (size_t i = 0; i < group_count; i++)
+		print_group(&groups[i]);
+	add_silent(&out, threads, count);
+	text_write(&out, stdout);
+	free(groups);
+}
+
+static void print_launches(struct kept **threads, size_t count)
+{
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		while (end < count && !compare_launches(threads[first], threads[end]))
+			end++;
+		print_launch(threads + first, end - first);
+	}
+	if (overwritten)
+		printf("%" PRIu64
+		       " earlier lines were overwritten, so a silent thread may have spoken before\n",
+		       overwritten);
+	if (dropped)
+		printf("%" PRIu64
+		       " lines were dropped, so a thread may have come further than it seems\n",
+		       dropped);
+}
+
+static void print_last(bool json)
+{
+	size_t count;
+	struct kept **threads = kept_threads(&count);
+
+	qsort(threads, count, sizeof(struct kept *), by_launch_and_site);
+	for (size_t i = 0; json && i < count && !ferror(stdout); i++)
+		json_print_record(kept_record(threads[i]));
+	if (!json)
+		print_launches(threads, count);
+	free(threads);
+}
+
+const struct view last_view = {
+	.record = add_record,
+	.note = add_note,
+	.finish = print_last,
+	.is_summary = true,
+	.has_json = true,
+};

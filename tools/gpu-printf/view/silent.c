@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: MIT
+/* A frame does not carry the size of its grid, so the grid ends where the blocks heard from do. */
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "../command.h"
+#include "prefix.h"
+#include "silent.h"
+
+#define MAX_GAPS_SHOWN 16
+
+/* A block's number with x fastest. Three axes of 32 bits need more than 64. */
+typedef unsigned __int128 index_t;
+
+static int compare_indexes(const void *left, const void *right)
+{
+	return COMPARE(*(const index_t *)left, *(const index_t *)right);
+}
+
+static void add_block(struct text *text, index_t index, const uint32_t *highest)
+{
+	uint32_t block[3];
+
+	for (int axis = 0; axis < 3; axis++) {
+		block[axis] = index % (highest[axis] + 1ull);
+		index /= highest[axis] + 1ull;
+	}
+	text_add_number(text, block[0]);
+	prefix_add_yz(text, block, (uint32_t[]){ 0, highest[1] ? 2 : 1, highest[2] ? 2 : 1 });
+}
+
+static index_t index_of(const uint32_t *block, const uint32_t *highest)
+{
+	return block[0] +
+	       (highest[0] + (index_t)1) * (block[1] + (highest[1] + (index_t)1) * block[2]);
+}
+
+/* @heard is sorted, and ends with the number of blocks. Returns how many different ones it has. */
+static size_t add_gaps(struct text *text, const index_t *heard, size_t count,
+		       const uint32_t *highest)
+{
+	size_t gaps = 0, blocks = 0;
+	index_t next = 0;
+
+	for (size_t i = 0; i <= count; next = heard[i++] + 1) {
+		blocks += i < count && heard[i] >= next;
+		if (heard[i] <= next || ++gaps > MAX_GAPS_SHOWN)
+			continue;
+		text_add_string(text, " ");
+		add_block(text, next, highest);
+		if (heard[i] - 1 > next) {
+			text_add_string(text, highest[1] || highest[2] ? ".." : "-");
+			add_block(text, heard[i] - 1, highest);
+		}
+	}
+	text_add_string(text, gaps > MAX_GAPS_SHOWN ? " ... and" : gaps ? " and" : "");
+	return blocks;
+}
+
+void add_silent(struct text *text, struct kept *const *threads, size_t count)
+{
+	const uint32_t *shape = threads[0]->record.shape;
+	uint32_t highest[3] = {};
+	uint64_t thread_count;
+	index_t *heard;
+
+	if (!shape[0])
+		return;
+	for (size_t i = 0; i < count; i++) {
+		for (int axis = 0; axis < 3; axis++)
+			highest[axis] = MAX(highest[axis], threads[i]->record.block[axis]);
+	}
+	heard = resize(NULL, count + 1, sizeof(*heard));
+	for (size_t i = 0; i < count; i++)
+		heard[i] = index_of(threads[i]->record.block, highest);
+	qsort(heard, count, sizeof(*heard), compare_indexes);
+	heard[count] = index_of(highest, highest) + 1;
+
+	text_add_string(text, "  silent blocks:");
+	thread_count = add_gaps(text, heard, count, highest) * shape[0] * shape[1] * shape[2];
+	text_add_string(text, " any after ");
+	add_block(text, heard[count] - 1, highest);
+	text_add_string(text, "\n");
+	if (thread_count > count) {
+		text_add_string(text, "  silent threads in the other blocks: ");
+		text_add_number(text, thread_count - count);
+		text_add_string(text, "\n");
+	}
+	free(heard);
+}
