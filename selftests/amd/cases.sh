@@ -73,7 +73,7 @@ test_arguments_that_the_compiler_lost_get_a_marker() {
 }
 
 test_hip_string_under_an_inline_format_is_shown_as_its_address() {
-	echo 'kernel void k(int one, int item) { printf(one ? "%s %d\n" : "", (char *)16, 5); }' >at.hip
+	cat >at.hip <<<'kernel void k(int one, int item) { printf(one ? "%s %d\n" : "", (char *)16, 5); }'
 	lower at.hip at
 	replay at
 	expect_text <(echo '[%s: got a pointer, 0x10] 5') --code at.hsaco at.bin

@@ -10,7 +10,7 @@
 say() {
 	local name=${1%.*}
 
-	echo "kernel void ${2:-k}(int one, int item) { printf(\"$name %d\\n\", one); }" >"$1"
+	cat >"$1" <<<"kernel void ${2:-k}(int one, int item) { printf(\"$name %d\\n\", one); }"
 	echo "$name 1" >"$name.txt"
 	lower "$1" "$name"
 	replay "$name" -k "${2:-k}"

@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: MIT
+
+BENCHES += bench-stock
+bench-stock: $(B)/stock
+	@$<
