@@ -37,6 +37,32 @@ GPF_INLINE char *gpf_put_text(char *out, const char *text, size_t length)
 	return out + length;
 }
 
+/* As mempcpy(), without a call for the lengths that most strings have. */
+GPF_INLINE char *gpf_put_bytes(char *out, const char *bytes, size_t length)
+{
+	if (length > 64)
+		return mempcpy(out, bytes, length);
+
+	if (length >= 32) {
+		memcpy(out, bytes, 32);
+		memcpy(out + length - 32, bytes + length - 32, 32);
+	} else if (length >= 16) {
+		memcpy(out, bytes, 16);
+		memcpy(out + length - 16, bytes + length - 16, 16);
+	} else if (length >= 8) {
+		memcpy(out, bytes, 8);
+		memcpy(out + length - 8, bytes + length - 8, 8);
+	} else if (length >= 4) {
+		memcpy(out, bytes, 4);
+		memcpy(out + length - 4, bytes + length - 4, 4);
+	} else if (length) {
+		out[0] = bytes[0];
+		out[length / 2] = bytes[length / 2];
+		out[length - 1] = bytes[length - 1];
+	}
+	return out + length;
+}
+
 /* Without a branch on @negative, which data makes unpredictable. */
 GPF_INLINE struct gpf_prefix gpf_sign(const struct gpf_field *field, bool negative)
 {

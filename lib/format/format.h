@@ -51,8 +51,9 @@ void gpf_format_free(struct gpf_format *format);
 const char *gpf_format_problem(const struct gpf_format *format);
 
 /*
- * Append the text of the rows from @first on: at least one, and no more once @text holds @enough
- * bytes. A spare byte is left after it. Returns how many rows it did, or -ENOMEM.
+ * Append the text of the rows from @first on, and stop soon after @text holds @enough bytes: after
+ * one row, if it holds them already. A spare byte is left after the text. Returns how many rows it
+ * did, or -ENOMEM.
  */
 ssize_t gpf_format_run(const struct gpf_format *format, const struct gpf_rows *rows, uint32_t first,
 		       struct gpf_text *text, size_t enough);

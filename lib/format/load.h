@@ -65,14 +65,21 @@ struct gpf_loaded_string {
 	bool cut;
 };
 
-/* A string that reaches outside @rows->strings is cut there. */
-GPF_INLINE struct gpf_loaded_string gpf_load_string(const struct gpf_rows *rows, const uint8_t *at)
+GPF_INLINE struct gpf_string gpf_load_string_place(const uint8_t *at)
 {
 	struct gpf_string string = GPF_LOAD(struct gpf_string, at);
-	size_t length, left;
 
 	/* Or the compiler could read the shared bytes again, after they were checked. */
 	__asm__("" : "+r"(string.offset), "+r"(string.length));
+	return string;
+}
+
+/* A string that reaches outside @rows->strings is cut there. */
+GPF_INLINE struct gpf_loaded_string gpf_load_string(const struct gpf_rows *rows, const uint8_t *at)
+{
+	struct gpf_string string = gpf_load_string_place(at);
+	size_t length, left;
+
 	if (unlikely(string.length & GPF_STRING_NULL))
 		return (struct gpf_loaded_string){};
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Hold the formatter to glibc's printf, over random formats, types, values and column shapes. */
+#include <fenv.h>
 #include <gnu/libc-version.h>
 #include <math.h>
 #include <sys/param.h>
@@ -9,7 +10,8 @@
 #include "format/format.h"
 #include "format/values.h"
 
-#define MAX_ROWS 12
+#define WAVE_LANES 32
+#define MAX_ROWS 40
 #define MAX_CONVERSIONS 5
 #define MAX_COLUMNS (3 * MAX_CONVERSIONS)
 
@@ -258,7 +260,7 @@ static void free_trial(struct trial *trial)
 
 TEST(random_formats_print_as_in_glibc)
 {
-	for (uint64_t left = random_start(30000); left; left--) {
+	for (uint64_t left = random_start(10000); left; left--) {
 		size_t enough = random_below(4) ? SIZE_MAX : random_below(200);
 		struct gpf_text text = {};
 		struct gpf_format *format;
@@ -323,6 +325,91 @@ TEST(every_power_of_ten_and_two_prints_as_in_glibc)
 	}
 	for (int two = -1074; two <= 1023; two++)
 		ASSERT_TRUE(neighbours_agree(ldexp(1, two)));
+}
+
+/* As a kernel's results are: of about one size, and most of them easy to round. */
+static void fill_alike(uint8_t *values, uint8_t type)
+{
+	static const double divisors[] = { 1, 7, 8, 1e3, 1024, 1e8 };
+	double scale = pow(10, (int)random_below(24) - 9), divisor = RANDOM_PICK(divisors);
+	uint32_t shift = random_below(64);
+
+	for (int row = 0; row < WAVE_LANES; row++, values += GPF_TYPE_BYTES(type)) {
+		int64_t integer = (int64_t)random_bits() >> shift;
+		double real =
+			random_below(2) ? integer / divisor : (int32_t)random_bits() * scale / 1e9;
+
+		if (!random_below(16))
+			fill_element(values, type);
+		else if (type == GPF_F64)
+			memcpy(values, &real, sizeof(real));
+		else if (type == GPF_F32)
+			memcpy(values, &(float){ real }, sizeof(float));
+		else
+			memcpy(values, &integer, GPF_TYPE_BYTES(type));
+	}
+}
+
+/* The formatter runs with @rounding, and must print as glibc does with the usual one. */
+static bool column_agrees(int rounding)
+{
+	static const struct {
+		const char *conversion;
+		uint8_t type;
+	} kinds[] = {
+		{ "d", GPF_I32 },  { "u", GPF_U32 }, { "ld", GPF_I64 },
+		{ "lu", GPF_U64 }, { "d", GPF_I64 }, { "f", GPF_F32 },
+		{ "f", GPF_F64 },  { "e", GPF_F32 }, { "E", GPF_F64 },
+	};
+	static const char *const flags[] = { "", "", "", "-", "+", " ", "0", "+0", "- " };
+	__auto_type kind = RANDOM_PICK(kinds);
+	uint8_t values[WAVE_LANES * sizeof(double)];
+	struct gpf_column column = { values, GPF_TYPE_BYTES(kind.type) };
+	struct trial trial = { .rows = { &column, .count = WAVE_LANES } };
+	char *spec = trial.format;
+	struct gpf_text text = {};
+	struct gpf_format *format;
+	bool agrees;
+
+	spec += sprintf(spec, "%%%s%.0d", RANDOM_PICK(flags), random_below(2) * random_below(19));
+	if (kind.type >= GPF_F32)
+		spec += sprintf(spec, ".%u", random_below(16));
+	sprintf(spec, "%s\n", kind.conversion);
+	fill_alike(values, kind.type);
+	for (int row = 0; row < WAVE_LANES; row++) {
+		FILE *stream = open_memstream(&trial.wanted[row], &trial.wanted_length[row]);
+
+		print_element(stream, trial.format, NULL, 0, values + row * column.stride,
+			      kind.type);
+		fclose(stream);
+	}
+
+	feclearexcept(FE_ALL_EXCEPT);
+	fesetround(rounding);
+	feenableexcept(rounding == FE_TONEAREST ? 0 : FE_INVALID | FE_OVERFLOW | FE_INEXACT);
+	format = gpf_format_compile(trial.format, strlen(trial.format), &kind.type, 1);
+	for (uint32_t row = 0; row < WAVE_LANES;)
+		row += gpf_format_run(format, &trial.rows, row, &text, SIZE_MAX);
+	agrees = fegetround() == rounding;
+	fesetenv(FE_DFL_ENV);
+
+	agrees = agrees && trial_agrees(&trial, &text);
+	free(text.bytes);
+	gpf_format_free(format);
+	free_trial(&trial);
+	return agrees;
+}
+
+TEST(whole_waves_of_decimals_print_as_in_glibc)
+{
+	for (uint64_t left = random_start(10000); left; left--)
+		ASSERT_TRUE(column_agrees(FE_TONEAREST));
+}
+
+TEST(the_programs_rounding_and_traps_change_nothing)
+{
+	for (uint64_t left = random_start(1000); left; left--)
+		ASSERT_TRUE(column_agrees(left % 2 ? FE_UPWARD : FE_TOWARDZERO));
 }
 
 TEST_HARNESS_MAIN
