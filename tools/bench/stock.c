@@ -9,31 +9,16 @@
 
 #include <gpu_printf/stock.h>
 
-#include "bench.h"
+#include "lines.h"
 #include "util.h"
 
 #define LARGE (256u << 20)
 #define SMALL (32u << 20)
-#define SAMPLES (1u << 16) /* too many for a branch predictor to learn */
-#define ROUNDS 3
-#define SENTENCE "The quick brown fox jumps over the lazy dog, at speed.\n"
-#define LABEL "value: "
+#define ROUNDS 5
 
-/* The id of a call in OpenCL, and its hash in HIP. */
-enum call {
-	TEXT = 1,
-	INTEGERS,
-	FLOATS,
-	VECTOR,
-	IN_TURN, /* the first three, so that no record is followed by one of its kind */
-};
-
+/* A call's id in OpenCL, and its hash in HIP, is its enum call. */
 static const char *const opencl_entries[] = {
-	"1:1:56:%s",
-	"2:3:8:4:4:%s%u,%d\\n",
-	"3:3:8:4:8:%s%.3f %.4e\\n",
-	"4:1:16:%v4hlf\\n",
-	NULL,
+	"1:1:56:%s", "2:3:8:4:4:%s%u,%d\\n", "3:3:8:4:8:%s%.3f %.4e\\n", "4:1:16:%v4hlf\\n", NULL,
 };
 
 static const char *const hip_entries[] = {
@@ -58,26 +43,6 @@ static const struct trial {
 	{ true, FLOATS, "%s%.*f %.*e\\n" },
 	{ true, IN_TURN, "three calls in turn" },
 };
-
-static struct sample {
-	char sentence[sizeof(SENTENCE)]; /* only HIP's strings can differ from call to call */
-	uint32_t count;
-	int32_t offset;
-	float vector[4];
-	double real;
-} samples[SAMPLES];
-
-static void make_samples(void)
-{
-	for (struct sample *sample = samples; sample < samples + SAMPLES; sample++) {
-		*sample = (struct sample){ SENTENCE, lrand48() >> lrand48() % 24,
-					   mrand48() >> lrand48() % 24,
-					   .real = (drand48() - 0.5) * 2e6 };
-		sample->sentence[0] = 'A' + lrand48() % 26;
-		for (int i = 0; i < 4; i++)
-			sample->vector[i] = (drand48() - 0.5) * 2e3;
-	}
-}
 
 #define PUT(type, value) (out = mempcpy(out, &(type){ value }, sizeof(type)))
 
@@ -117,45 +82,15 @@ static char *put_hip(char *start, enum call call, const struct sample *sample)
 	return out;
 }
 
-static enum call call_of(const struct trial *trial, size_t line)
-{
-	return trial->call == IN_TURN ? TEXT + line % 3 : trial->call;
-}
-
 static void fill_buffer(const struct trial *trial, char *buffer, size_t size)
 {
 	char *out = buffer + 8;
 
 	gpf_stock_buffer_init(buffer, size);
 	for (size_t line = 0; out < buffer + size - 8192; line++)
-		out = (trial->hip ? put_hip : put_opencl)(out, call_of(trial, line),
+		out = (trial->hip ? put_hip : put_opencl)(out, call_of(trial->call, line),
 							  &samples[line % SAMPLES]);
 	memcpy(buffer, &(uint32_t){ out - buffer - 8 }, 4);
-}
-
-/* Nanoseconds a line. Called through a pointer, or the compiler would turn "%s" into a copy. */
-static double time_snprintf(const struct trial *trial)
-{
-	int (*volatile print)(char *, size_t, const char *, ...) = snprintf;
-	double start = bench_seconds(CLOCK_THREAD_CPUTIME_ID);
-	char out[256];
-
-	for (size_t line = 0; line < 4 * SAMPLES; line++) {
-		const struct sample *sample = &samples[line % SAMPLES];
-		const float *vector = sample->vector;
-		enum call call = call_of(trial, line);
-
-		if (call == TEXT)
-			print(out, sizeof(out), "%s", trial->hip ? sample->sentence : SENTENCE);
-		else if (call == INTEGERS)
-			print(out, sizeof(out), "%s%u,%d\n", LABEL, sample->count, sample->offset);
-		else if (call == FLOATS)
-			print(out, sizeof(out), "%s%.*f %.*e\n", LABEL, 3, vector[0], 4, sample->real);
-		else
-			print(out, sizeof(out), "%f,%f,%f,%f\n", vector[0], vector[1], vector[2],
-			      vector[3]);
-	}
-	return (bench_seconds(CLOCK_THREAD_CPUTIME_ID) - start) * 1e9 / (4 * SAMPLES);
 }
 
 struct result {
@@ -184,7 +119,8 @@ static struct result measure(const struct trial *trial, char *buffer, size_t siz
 	fill_buffer(trial, buffer, size);
 
 	for (int round = 0; round < ROUNDS; round++) {
-		double glibc = time_snprintf(trial), start = bench_seconds(CLOCK_THREAD_CPUTIME_ID);
+		double glibc = time_snprintf(trial->call);
+		double start = bench_seconds(CLOCK_THREAD_CPUTIME_ID);
 		ssize_t lines = gpf_stock_decode(table, buffer, size, NULL, sink);
 		double seconds = bench_seconds(CLOCK_THREAD_CPUTIME_ID) - start;
 
