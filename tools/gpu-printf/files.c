@@ -62,9 +62,22 @@ static ssize_t read_start(int fd, void *start, size_t size)
 	return length;
 }
 
+/* A devcoredump has all of an owner's queues, back to back. */
+static int add_images(struct files *files, int fd, uint64_t start)
+{
+	ssize_t result = sizeof(start);
+
+	while (result > 0) {
+		struct gpf_queue *queue;
+
+		result = gpf_queue_load(fd, &start, result, &queue) ?: add_queue(queue, files);
+		result = result ?: read_start(fd, &start, sizeof(start));
+	}
+	return result;
+}
+
 static int add_by_kind(struct files *files, int fd, const char *name, uint64_t start, size_t length)
 {
-	struct gpf_queue *queue;
 	struct stat file;
 
 	if (!length)
@@ -81,7 +94,7 @@ static int add_by_kind(struct files *files, int fd, const char *name, uint64_t s
 				   });
 	}
 	if (start == GPF_MAGIC)
-		return gpf_queue_load(fd, &start, length, &queue) ?: add_queue(queue, files);
+		return add_images(files, fd, start);
 	if (!memcmp(&start, ELFMAG, SELFMAG))
 		return core_each_queue(fd, name, add_queue, files);
 	return gpf_fail(
