@@ -70,6 +70,27 @@ part_tmpfs() {
 	done | awk '{ printf "%-28s%12.2f%12.2f%7.0f%%\n", $1, $3, $4, 100 * $2 }'
 }
 
+# recorded KIND: M lines/s until the last is in the file, and the capture's share of their text
+recorded() {
+	local tool=$programs/../bin/gpu-printf lines seconds shown bytes
+
+	rm -f "$scratch/capture"
+	read -r lines seconds _ < <(timeout 120 "$tool" record -o "$scratch/capture" -- \
+		"$programs/gpu_lines" "$1" $((4 * GIB_LINES)) 2>&1)
+	wait $!
+	read -r shown bytes < <("$tool" show "$scratch/capture" | wc -lc)
+	[ "$shown" = "$lines" ] || { echo "$1: the capture has $shown of $lines lines" >&2 && exit 1; }
+	echo "$lines $seconds $(stat -c %s "$scratch/capture") $bytes" |
+		awk '{ print $1 / $2 / 1e6, $3 / $4 }'
+}
+
+part_record() {
+	printf '\n%-28s%12s%12s\n' "record to a file on tmpfs" "M lines/s" "of the text"
+	for kind in constant integers decimals; do
+		echo $kind "$(median_of_three recorded $kind)"
+	done | awk '{ printf "%-28s%12.1f%11.1f%%\n", $1, $2, 100 * $3 }'
+}
+
 part_cycles() {
 	echo "$(answer /dev/null gpu_call cycles) $(answer /dev/null gpu_call_stock cycles)" |
 		awk '{ printf "\n%-28s%12d%12d  1/%.1f\n", "cycles a call", $1, $2, $2 / $1 }'
@@ -91,7 +112,7 @@ part_memory() {
 	done
 }
 
-[ $# -gt 0 ] || set -- same_text null tmpfs cycles quiet memory
+[ $# -gt 0 ] || set -- same_text null tmpfs record cycles quiet memory
 for part in "$@"; do
 	"part_$part"
 done
