@@ -88,15 +88,6 @@ test_bundles_of_opencl_need_the_arch() {
 	done
 }
 
-# host_object NAME [OPTION...]: NAME.hip as a host object, with a bundle of NAME.hsaco inside
-host_object() {
-	"${CLANG/clang/clang-offload-bundler}" --type=o --output="$1.fat" --bundle-align=4096 "${@:2}" \
-		--targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--gfx90a \
-		--input=/dev/null --input="$1.hsaco"
-	with_hip --cuda-host-only -fhip-new-launch-api -fPIC -Xclang -fcuda-include-gpubinary \
-		-Xclang "$1.fat" -c -o "$1.host.o" "$1.hip"
-}
-
 test_host_programs_and_libraries() {
 	say a.hip first
 	say b.hip second

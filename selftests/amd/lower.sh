@@ -46,6 +46,15 @@ lower() {
 	"$CLANG" -w -shared -fPIC -o "$2.so" "$2.cpu.ll"
 }
 
+# host_object NAME [OPTION...]: NAME.hip as a host object, with a bundle of NAME.hsaco inside
+host_object() {
+	"${CLANG/clang/clang-offload-bundler}" --type=o --output="$1.fat" --bundle-align=4096 "${@:2}" \
+		--targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--gfx90a \
+		--input=/dev/null --input="$1.hsaco"
+	with_hip --cuda-host-only -fhip-new-launch-api -fPIC -Xclang -fcuda-include-gpubinary \
+		-Xclang "$1.fat" -c -o "$1.host.o" "$1.hip"
+}
+
 # replay NAME [OPTION...]: makes NAME.bin, with the options of replay.c
 replay() {
 	"$GPF_BUILD/selftests/amd/replay" "${@:2}" "./$1.so" >"$1.bin"

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <gpu_printf/capture.h>
+
+#include "fuzz/fuzz.h"
+
+/* A few bytes can rightly ask for megabytes of padding, which would only slow the search. */
+#define ENOUGH_TEXT (256 << 10)
+
+void fuzz_split(const uint8_t *bytes, size_t size, struct part *parts, size_t count)
+{
+	const uint8_t *end = bytes + size;
+
+	for (size_t i = 0; i < count; i++) {
+		const uint8_t *next =
+			memmem(bytes, end - bytes, FUZZ_SEPARATOR, strlen(FUZZ_SEPARATOR));
+
+		size = (next ?: end) - bytes;
+		parts[i] = (struct part){ memcpy(malloc(size), bytes, size), size };
+		bytes = next ? next + strlen(FUZZ_SEPARATOR) : end;
+	}
+}
+
+void fuzz_free(struct part *parts, size_t count)
+{
+	while (count--)
+		free(parts[count].bytes);
+}
+
+int fuzz_file(const void *bytes, size_t size)
+{
+	int fd = memfd_create("fuzz", 0);
+	ssize_t written = pwrite(fd, bytes, size, 0);
+
+	assert(written == (ssize_t)size);
+	return fd;
+}
+
+static int take_record(const struct gpf_record *record, void *data)
+{
+	size_t *total = data;
+	struct gpf_value value;
+
+	assert(record->text[record->length] == '\0');
+	*total += record->length + strlen(record->format) + strlen(record->file) +
+		  strlen(record->function);
+	for (uint32_t i = 0; !gpf_record_arg(record, i, &value); i++) {
+		if (value.type == GPF_STRING && value.length)
+			*total += strnlen(value.text, value.length);
+	}
+	return *total > ENOUGH_TEXT ? -E2BIG : 0;
+}
+
+static void take_note(const struct gpf_note *note, void *data)
+{
+	(void)data;
+	for (const char *at = note->text; *at; at++)
+		assert((uint8_t)*at >= ' ' && *at != 0x7f);
+}
+
+void fuzz_sinks(void (*decode)(struct gpf_sink *sink, void *data), void *data)
+{
+	size_t total = 0;
+	struct gpf_sink_options options = { sizeof(options), take_note, &total, .threads = 1 };
+	int null = open("/dev/null", O_WRONLY);
+	struct gpf_sink *sinks[3];
+
+	if (gpf_sink_to_callback(take_record, &options, &sinks[0]) ||
+	    gpf_sink_to_fd(null, &options, &sinks[1]) ||
+	    gpf_sink_to_capture(null, &options, &sinks[2]))
+		abort();
+	for (size_t i = 0; i < ARRAY_SIZE(sinks); i++) {
+		if (total <= ENOUGH_TEXT)
+			decode(sinks[i], data);
+		gpf_sink_free(sinks[i]);
+	}
+	close(null);
+}
+
+void fuzz_code(const void *bytes, size_t size)
+{
+	struct gpf_amd_options options = { sizeof(options), size % 2 ? "gfx90a:xnack+" : NULL };
+	struct gpf_stock_table *table;
+	struct gpf_amd_code *code;
+
+	if (gpf_amd_code_read(bytes, size, &options, &code))
+		return;
+	assert(*gpf_amd_code_archs(code));
+	if (!gpf_amd_code_table(code, gpf_amd_code_kernel(code, "k.kd") ? "k" : NULL, &table))
+		gpf_stock_table_free(table);
+	gpf_amd_code_free(code);
+}

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: MIT
+/* A queue's image, without its long runs of zeros. Frames are sealed here, or none would be read.
+ */
+#include <unistd.h>
+
+#include <gpu_printf/reader.h>
+
+#include "fuzz/fuzz.h"
+#include "relay/annex.h"
+
+#define ANNEX_SIZE (GPF_ANNEX_BUFFER + GPF_REGION_ALIGN)
+#define UNSEALED 0xff /* a frame whose first byte is this keeps the seal that it has */
+#define MAX_DRAINS 100
+
+enum {
+	CONTROL,
+	MARKS, /* if empty, they say where the frames end */
+	SITES,
+	FRAMES, /* from the tail on */
+	ANNEX,
+	ANNEX_BUFFER,
+	PARTS
+};
+
+struct image {
+	struct part parts[PARTS];
+	struct gpf_control control;
+	enum gpf_reader_mode mode;
+};
+
+/* Returns the position after the last. */
+static uint64_t seal_frames(const struct part *frames, uint64_t key, uint64_t position)
+{
+	for (size_t at = 0; frames->size - at >= sizeof(struct gpf_frame);) {
+		struct gpf_frame *frame = (struct gpf_frame *)(frames->bytes + at);
+		uint32_t size = frame->size, checksum = 0;
+
+		if (!size || size % GPF_FRAME_ALIGN || size > frames->size - at)
+			size = GPF_FRAME_ALIGN;
+		for (uint32_t offset = sizeof(frame->seal); offset < size; offset += 4)
+			checksum += gpf_checksum_term(offset, ((uint32_t *)frame)[offset / 4]);
+		if (size > GPF_FRAME_ALIGN && frames->bytes[at] != UNSEALED)
+			frame->seal = gpf_seal(key, position + at, checksum);
+		at += size;
+	}
+	return position + frames->size;
+}
+
+static void put(int fd, const uint8_t *bytes, size_t size, uint64_t offset)
+{
+	if (pwrite(fd, bytes, size, offset) != (ssize_t)size)
+		abort();
+}
+
+static int write_image(const struct image *image)
+{
+	const struct gpf_identity *identity = &image->control.identity;
+	const struct part *parts = image->parts, *frames = &parts[FRAMES];
+	uint64_t ring = GPF_SITES_END + identity->annex_size;
+	size_t tail = gpf_position(image->control.tail) % GPF_MIN_RING;
+	size_t before_wrap = MIN(frames->size, GPF_MIN_RING - tail);
+	int fd = fuzz_file(&image->control, sizeof(image->control));
+
+	put(fd, parts[SITES].bytes, parts[SITES].size, GPF_SITES_START);
+	put(fd, parts[ANNEX].bytes, parts[ANNEX].size, GPF_SITES_END);
+	put(fd, parts[ANNEX_BUFFER].bytes, parts[ANNEX_BUFFER].size,
+	    GPF_SITES_END + GPF_ANNEX_BUFFER);
+	put(fd, frames->bytes, before_wrap, ring + tail);
+	put(fd, frames->bytes + before_wrap, frames->size - before_wrap, ring);
+	if (ftruncate(fd, ring + GPF_MIN_RING))
+		abort();
+	return fd;
+}
+
+static void read_image(struct gpf_sink *sink, void *data)
+{
+	struct gpf_queue_info info = { .size = sizeof(info) };
+	struct image *image = data;
+	int fd = write_image(image), drains = 0;
+	struct gpf_reader *reader;
+	struct gpf_queue *queue;
+
+	if (!gpf_queue_load(fd, NULL, 0, &queue)) {
+		gpf_queue_describe(queue, &info);
+		if (gpf_reader_open(queue, image->mode, &reader))
+			abort();
+		while (!gpf_reader_done(reader) && gpf_reader_drain(reader, sink) >= 0)
+			if (++drains > MAX_DRAINS)
+				abort();
+		gpf_reader_close(reader);
+		gpf_queue_close(queue);
+	}
+	close(fd);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	struct image image = { .mode = size % (GPF_READ_CONSUME + 1) };
+	struct gpf_control *control = &image.control;
+	struct part *parts = image.parts;
+
+	fuzz_split(bytes, size, parts, PARTS);
+	memcpy(control, parts[CONTROL].bytes, MIN(parts[CONTROL].size, sizeof(*control)));
+	control->identity.annex_size = parts[ANNEX].size ? ANNEX_SIZE : 0;
+	control->marks[0] =
+		seal_frames(&parts[FRAMES], control->identity.key, gpf_position(control->tail));
+	memcpy(control->marks, parts[MARKS].bytes, MIN(parts[MARKS].size, sizeof(control->marks)));
+	fuzz_sinks(read_image, &image);
+	fuzz_free(parts, PARTS);
+	return 0;
+}
