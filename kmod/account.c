@@ -26,6 +26,11 @@ static unsigned int user_orphan_mb = 256;
 module_param(user_orphan_mb, uint, 0644);
 MODULE_PARM_DESC(user_orphan_mb, "MiB of a user's orphans above which the oldest go (256)");
 
+static unsigned int total_orphan_mb;
+module_param(total_orphan_mb, uint, 0644);
+MODULE_PARM_DESC(total_orphan_mb,
+		 "MiB of all orphans above which no queue is taken (0: a quarter of memory)");
+
 static unsigned int user_queues = 1024;
 module_param(user_queues, uint, 0644);
 MODULE_PARM_DESC(user_queues, "Queues of a user, live or orphaned (1024)");
@@ -44,10 +49,11 @@ static const unsigned int *const slot_limits[GPU_PRINTF_SLOT_KINDS] = {
 	[GPU_PRINTF_SLOT_WATCH] = &user_watches,
 };
 
-static DEFINE_SPINLOCK(accounts_lock); /* also for the two totals */
+static DEFINE_SPINLOCK(accounts_lock); /* also for the totals */
 static DEFINE_HASHTABLE(accounts, 6);
 static unsigned int total_accounts;
 static unsigned long total_pages;
+static unsigned long total_orphan_pages;
 
 static struct gpu_printf_account *find_account(kuid_t uid)
 {
@@ -88,7 +94,7 @@ void gpu_printf_account_put(struct gpu_printf_account *account)
 {
 	spin_lock(&accounts_lock);
 	if (!--account->refs) {
-		WARN_ON_ONCE(account->allowance_pages || account->orphan_bytes ||
+		WARN_ON_ONCE(account->allowance_pages || account->orphan_pages ||
 			     memchr_inv(account->slots, 0, sizeof(account->slots)));
 		hash_del(&account->node);
 		total_accounts--;
@@ -102,15 +108,29 @@ unsigned int gpu_printf_account_count(void)
 	return READ_ONCE(total_accounts);
 }
 
+/* @count is 1 for a new orphan of @pages, and -1 for one that goes. */
+void gpu_printf_account_orphan(struct gpu_printf_account *account, int count, long pages)
+{
+	spin_lock(&accounts_lock);
+	account->orphan_count += count;
+	account->orphan_pages += count * pages;
+	total_orphan_pages += count * pages;
+	spin_unlock(&accounts_lock);
+}
+
 /* The newest orphan stays whatever its size: it is the one that the user has come for. */
 bool gpu_printf_account_must_evict(struct gpu_printf_account *account)
 {
-	unsigned int orphans = account->orphan_count;
-	unsigned int live = READ_ONCE(account->slots[GPU_PRINTF_SLOT_QUEUE]);
+	unsigned int orphans;
+	bool too_many, too_large;
 
-	if (orphans && orphans + live > READ_ONCE(user_queues))
-		return true;
-	return orphans > 1 && account->orphan_bytes > (u64)READ_ONCE(user_orphan_mb) * SZ_1M;
+	spin_lock(&accounts_lock);
+	orphans = account->orphan_count;
+	too_many = orphans + account->slots[GPU_PRINTF_SLOT_QUEUE] > READ_ONCE(user_queues);
+	too_large = account->orphan_pages > READ_ONCE(user_orphan_mb) * PAGES_PER_MB;
+	spin_unlock(&accounts_lock);
+
+	return (too_many && orphans) || (too_large && orphans > 1);
 }
 
 int gpu_printf_slot_take(struct gpu_printf_account *account, enum gpu_printf_slot slot)
@@ -150,13 +170,21 @@ static bool add_locked_vm(struct user_struct *user, unsigned long pages, unsigne
 	return true;
 }
 
+static unsigned long machine_cap(unsigned int megabytes)
+{
+	return megabytes * PAGES_PER_MB ?: totalram_pages() / 4;
+}
+
 static int charge_locked(struct gpu_printf_charge *charge, unsigned long memlock_limit)
 {
-	unsigned long cap = READ_ONCE(total_pin_mb) * PAGES_PER_MB ?: totalram_pages() / 4;
 	unsigned long allowance = READ_ONCE(user_pin_mb) * PAGES_PER_MB;
 	struct gpu_printf_account *account = charge->account;
 
-	if (charge->pages > room(cap, total_pages))
+	if (charge->pages > room(machine_cap(READ_ONCE(total_pin_mb)), total_pages))
+		return -ENOSPC;
+
+	/* Making room instead would let one user evict another's orphans. */
+	if (total_orphan_pages > machine_cap(READ_ONCE(total_orphan_mb)))
 		return -ENOSPC;
 
 	charge->locked_pages = room(charge->pages, room(allowance, account->allowance_pages));
@@ -204,4 +232,9 @@ void gpu_printf_uncharge(struct gpu_printf_charge *charge)
 unsigned long gpu_printf_charged_pages(void)
 {
 	return READ_ONCE(total_pages);
+}
+
+unsigned long gpu_printf_orphan_pages(void)
+{
+	return READ_ONCE(total_orphan_pages);
 }

@@ -22,11 +22,11 @@ struct gpu_printf_account {
 	unsigned int refs;
 	unsigned int slots[GPU_PRINTF_SLOT_KINDS];
 	unsigned long allowance_pages;
+	unsigned int orphan_count;
+	unsigned long orphan_pages;
 
 	/* Under gpu_printf_lock. */
 	struct list_head orphans; /* oldest first */
-	unsigned int orphan_count;
-	u64 orphan_bytes;
 };
 
 struct gpu_printf_charge {
@@ -38,6 +38,7 @@ struct gpu_printf_charge {
 
 struct gpu_printf_account *gpu_printf_account_get(kuid_t uid);
 void gpu_printf_account_put(struct gpu_printf_account *account);
+void gpu_printf_account_orphan(struct gpu_printf_account *account, int count, long pages);
 bool gpu_printf_account_must_evict(struct gpu_printf_account *account);
 unsigned int gpu_printf_account_count(void);
 
@@ -47,6 +48,8 @@ void gpu_printf_slot_return(struct gpu_printf_account *account, enum gpu_printf_
 int gpu_printf_charge(struct gpu_printf_charge *charge, struct gpu_printf_account *account,
 		      unsigned long pages);
 void gpu_printf_uncharge(struct gpu_printf_charge *charge);
+
 unsigned long gpu_printf_charged_pages(void);
+unsigned long gpu_printf_orphan_pages(void);
 
 #endif

@@ -184,7 +184,15 @@ static ssize_t pinned_bytes_show(struct device *device, struct device_attribute 
 }
 static DEVICE_ATTR_RO(pinned_bytes);
 
+static ssize_t orphan_bytes_show(struct device *device, struct device_attribute *attribute,
+				 char *buffer)
+{
+	return sysfs_emit(buffer, "%lu\n", gpu_printf_orphan_pages() << PAGE_SHIFT);
+}
+static DEVICE_ATTR_RO(orphan_bytes);
+
 static struct attribute *device_attrs[] = {
+	&dev_attr_orphan_bytes.attr,
 	&dev_attr_pinned_bytes.attr,
 	NULL,
 };
@@ -214,7 +222,8 @@ static void __exit gpu_printf_exit(void)
 	misc_deregister(&misc_device);
 	gpu_printf_owner_exit();
 	gpu_printf_queue_remove_all();
-	WARN_ON(gpu_printf_account_count() || gpu_printf_charged_pages());
+	WARN_ON(gpu_printf_account_count() || gpu_printf_charged_pages() ||
+		gpu_printf_orphan_pages());
 }
 module_exit(gpu_printf_exit);
 

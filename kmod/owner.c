@@ -197,17 +197,19 @@ static const struct file_operations owner_fops = {
 /* Give @file a new queue, whose id it keeps as its private data. */
 static int adopt_queue(struct file *file, const struct gpu_printf_create *request)
 {
-	struct gpu_printf_queue *queue = gpu_printf_queue_alloc(request);
+	struct gpu_printf_queue *queue;
 	struct mmu_notifier *notifier;
 	int err;
 
-	if (IS_ERR(queue))
-		return PTR_ERR(queue);
-
+	/* Any signal fails this. After a long pin, a profiler's timer would do so every time. */
 	notifier = mmu_notifier_get(&owner_notifier_ops, current->mm);
-	err = PTR_ERR_OR_ZERO(notifier);
+	if (IS_ERR(notifier))
+		return PTR_ERR(notifier) == -EINTR ? restart_syscall() : PTR_ERR(notifier);
+
+	queue = gpu_printf_queue_alloc(request);
+	err = PTR_ERR_OR_ZERO(queue);
 	if (err)
-		goto err_free;
+		goto err_put_notifier;
 	queue->owner = to_owner(notifier);
 
 	mutex_lock(&gpu_printf_lock);
@@ -218,14 +220,14 @@ static int adopt_queue(struct file *file, const struct gpu_printf_create *reques
 	}
 	mutex_unlock(&gpu_printf_lock);
 	if (err)
-		goto err_put_notifier;
+		goto err_free;
 
 	return 0;
 
-err_put_notifier:
-	mmu_notifier_put(notifier);
 err_free:
 	gpu_printf_queue_free(queue);
+err_put_notifier:
+	mmu_notifier_put(notifier);
 	return err;
 }
 

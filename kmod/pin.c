@@ -3,8 +3,11 @@
 #include <linux/fcntl.h>
 #include <linux/highmem.h>
 #include <linux/mm.h>
+#include <linux/pagemap.h>
+#include <linux/pagevec.h>
 #include <linux/sched/signal.h>
 #include <linux/shmem_fs.h>
+#include <linux/swap.h>
 #include <linux/uaccess.h>
 
 #include "pin.h"
@@ -34,7 +37,7 @@ static int check_memfd(struct file *memfd, u64 length)
 	if (length != i_size_read(inode))
 		return -EINVAL;
 
-	/* Pages allocated past the end would stay with an orphan, outside its user's budget. */
+	/* Pages allocated past the end would be kept, but never charged. A huge page may be. */
 	return inode_get_bytes(inode) > round_up(length, PMD_SIZE) ? -EINVAL : 0;
 }
 
@@ -84,6 +87,34 @@ static void unpin_all(struct gpu_printf_pin *pin, bool dirty)
 	}
 }
 
+/*
+ * Reclaim unmaps a page before it looks for pins, and KFD stops all of a process's queues when one
+ * of their pages is unmapped. Keep reclaim away, as SHM_LOCK does.
+ */
+static void hide_from_reclaim(struct gpu_printf_pin *pin, struct file *memfd)
+{
+	pin->inode = file_inode(memfd);
+	ihold(pin->inode);
+	mapping_set_unevictable(pin->inode->i_mapping);
+}
+
+/* By the file's pages and not ours, which differ where a hole has been punched. */
+static void return_to_reclaim(struct gpu_printf_pin *pin)
+{
+	struct address_space *mapping = pin->inode->i_mapping;
+	struct folio_batch batch;
+	pgoff_t index = 0;
+
+	mapping_clear_unevictable(mapping);
+	folio_batch_init(&batch);
+	while (filemap_get_folios(mapping, &index, ULONG_MAX, &batch)) {
+		check_move_unevictable_folios(&batch);
+		folio_batch_release(&batch);
+		cond_resched();
+	}
+	iput(pin->inode);
+}
+
 struct gpu_printf_pin *gpu_printf_pin_create(struct gpu_printf_account *account, struct file *memfd,
 					     u64 address, u64 length)
 {
@@ -117,6 +148,7 @@ struct gpu_printf_pin *gpu_printf_pin_create(struct gpu_printf_account *account,
 	if (err)
 		goto err_unpin;
 
+	hide_from_reclaim(pin, memfd);
 	return pin;
 
 err_unpin:
@@ -133,6 +165,7 @@ static void release_pin(struct kref *ref)
 
 	/* A device's writes leave no mark in any page table. */
 	unpin_all(pin, true);
+	return_to_reclaim(pin);
 	gpu_printf_uncharge(&pin->charge);
 	kvfree(pin);
 }

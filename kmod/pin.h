@@ -12,6 +12,7 @@ struct file;
 struct gpu_printf_pin {
 	struct kref ref;
 	struct gpu_printf_charge charge;
+	struct inode *inode;
 	struct list_head node; /* for the queue, to put its reference after gpu_printf_lock */
 	unsigned long count;
 	struct page *pages[];

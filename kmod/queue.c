@@ -128,8 +128,7 @@ static void delete_queue(struct gpu_printf_queue *queue, enum gpu_printf_event_t
 static void delete_orphan(struct gpu_printf_queue *queue, enum gpu_printf_event_type why)
 {
 	list_del(&queue->node);
-	queue->account->orphan_count--;
-	queue->account->orphan_bytes -= queue->length;
+	gpu_printf_account_orphan(queue->account, -1, queue->orphan_pages);
 	delete_queue(queue, why);
 }
 
@@ -174,14 +173,15 @@ struct gpu_printf_pin *gpu_printf_queue_close(struct gpu_printf_queue *queue)
 /* Keep a live queue without its owner. Returns its pin, to put outside the lock. */
 struct gpu_printf_pin *gpu_printf_queue_orphan(struct gpu_printf_queue *queue, u32 state, s32 code)
 {
+	u64 allocated = inode_get_bytes(file_inode(queue->memfd));
 	struct gpu_printf_account *account = queue->account;
 	struct gpu_printf_pin *pin = end_life(queue);
 
 	queue->state = state;
 	queue->code = code;
+	queue->orphan_pages = max(queue->length, allocated) >> PAGE_SHIFT;
 	list_move_tail(&queue->node, &account->orphans);
-	account->orphan_count++;
-	account->orphan_bytes += queue->length;
+	gpu_printf_account_orphan(account, 1, queue->orphan_pages);
 
 	trace_gpu_printf_orphaned(queue);
 	announce(queue, GPU_PRINTF_EVENT_ORPHANED);

@@ -30,7 +30,9 @@ struct gpu_printf_queue {
 	struct mm_struct *mm;
 	struct gpu_printf_pin *pin;
 
-	bool was_dumpable; /* once it is not */
+	/* Once it is an orphan. */
+	unsigned long orphan_pages;
+	bool was_dumpable;
 };
 
 /* Who is asking. */

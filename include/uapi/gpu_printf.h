@@ -41,7 +41,7 @@
  * * EINVAL - @memfd, @address or @length is not as described
  * * EFAULT - @address is not such a mapping
  * * EDQUOT - the user's allowance and RLIMIT_MEMLOCK are spent
- * * ENOSPC - the machine's cap on pinned memory is reached
+ * * ENOSPC - the machine's cap on pinned memory, or on orphans, is reached
  * * EMFILE - the user has too many live queues, or the process too many descriptors
  */
 struct gpu_printf_create {

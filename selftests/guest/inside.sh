@@ -7,6 +7,9 @@ export PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/root
 UNSIGNED_MODULE_TAINT=$(((1 << 12) | (1 << 13)))
 checks=0
 
+# shellcheck source=selftests/guest/pins.sh
+. "$GPF_SOURCE/selftests/guest/pins.sh"
+
 check() {
 	local output
 
@@ -37,9 +40,7 @@ module_unloads() {
 }
 
 no_pin_is_left() {
-	echo 1 >/proc/sys/vm/stat_refresh
-	expect_zero "pages pinned" "$(awk '/^nr_foll_pin_acquired/ { pins += $2 }
-		/^nr_foll_pin_released/ { pins -= $2 } END { print pins }' /proc/vmstat)"
+	expect_zero "pages pinned" "$(pinned_pages)"
 }
 
 kernel_is_untainted() {
