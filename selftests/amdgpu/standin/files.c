@@ -130,6 +130,11 @@ ssize_t readlink(const char *path, char *target, size_t size)
 	return -1;
 }
 
+char *realpath(const char *path, char *resolved)
+{
+	return REAL(realpath)(ROOTED(path), resolved);
+}
+
 char *__realpath_chk(const char *path, char *resolved, size_t size)
 {
 	return REAL(__realpath_chk)(ROOTED(path), resolved, size);
