@@ -38,11 +38,12 @@ pack_initramfs() {
 
 pack_initramfs "$@"
 # Emulation behaves the same everywhere, and needs neither root nor /dev/kvm.
-qemu-system-x86_64 -accel tcg -cpu max -smp 2 -m 1536 -nodefaults -display none -no-reboot \
+# This CPU has no fast string moves, which an emulator runs byte by byte.
+qemu-system-x86_64 -accel tcg -cpu Nehalem -smp 2 -m 1536 -nodefaults -display none -no-reboot \
 	-nic none -serial "file:$console" -serial stdio \
 	-virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap \
 	-kernel "$kernel/vmlinuz" -initrd "$scratch/initramfs" \
-	-append "console=ttyS0 loglevel=5 panic=-1 oops=panic slub_debug=FZPU page_poison=1 \
+	-append "console=ttyS0 loglevel=5 panic=-1 oops=panic slub_debug=FZP page_poison=1 \
 		init_on_alloc=0 mitigations=off no_timer_check" </dev/null | tee "$scratch/results"
 
 echo "1..1"

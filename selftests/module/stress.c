@@ -115,7 +115,7 @@ static bool take_destroy(struct actor *actor)
 
 static bool take_list(struct actor *actor)
 {
-	struct gpu_printf_query answer = { sizeof(answer), GPU_PRINTF_QUERY_NEXT };
+	struct gpu_printf_query answer = { .size = sizeof(answer), .flags = GPU_PRINTF_QUERY_NEXT };
 	bool found = false;
 
 	for (; succeeded(call(actor->device, GPU_PRINTF_IOC_QUERY, &answer), ENOENT); found = true)
@@ -142,7 +142,7 @@ static bool take_export(struct actor *actor)
 		return false;
 	must(call(vgem, DRM_IOCTL_PRIME_FD_TO_HANDLE, &import));
 	map_and_check(import.fd);
-	must(call(vgem, DRM_IOCTL_GEM_CLOSE, &(struct drm_gem_close){ import.handle }));
+	must(call(vgem, DRM_IOCTL_GEM_CLOSE, &(struct drm_gem_close){ .handle = import.handle }));
 	return true;
 }
 
