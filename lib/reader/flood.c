@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Formatting a flood on several threads. Each takes the next batch of frames from the ring, and
- * formats it in place. Whoever finishes the oldest batch writes it, and all that are ready after
- * it, so the output never waits for a thread to wake.
+ * Formatting a flood on several threads. Each takes the next batch of frames from the ring, then
+ * checks and formats it in place. Whoever finishes the oldest batch writes it, and all that are
+ * ready after it, so the output never waits for a thread to wake.
  */
 #include <errno.h>
 #include <pthread.h>
@@ -17,10 +17,10 @@
 #define BATCH_TEXT (1 << 20) /* the thread that writes a batch formats what is beyond this */
 #define BATCHES_PER_THREAD 2
 #define LINGER_NS (400 * NSEC_PER_USEC)
-#define PREFETCH_AHEAD 2048
-#define CACHE_LINE 64
+#define PREFETCH_FRAMES 12
 
 struct batch {
+	uint64_t start;
 	struct gpf_place end;
 	uint32_t count;
 	uint32_t next_frame; /* to format */
@@ -57,17 +57,20 @@ static bool is_ordinary(const struct gpf_parsed_frame *frame)
 	return frame->header.site && !frame->header.flags && !frame->site->problem_untold;
 }
 
-static void prefetch(const struct gpf_queue *queue, uint64_t position, uint32_t size)
+/* Only one thread can walk, so it reads headers alone. Most frames are as long as the last. */
+static void prefetch_header(const struct gpf_queue *queue, uint64_t position, uint32_t size)
 {
-	for (uint32_t offset = 0; offset < MIN(size, PREFETCH_AHEAD); offset += CACHE_LINE)
-		__builtin_prefetch(gpf_queue_at(queue, position + PREFETCH_AHEAD + offset));
+	const uint8_t *header = gpf_queue_at(queue, position + (uint64_t)PREFETCH_FRAMES * size);
+
+	__builtin_prefetch(header);
+	__builtin_prefetch(header + sizeof(struct gpf_frame) - 1);
 }
 
 static void fill_batch(struct gpf_flood *flood, struct batch *batch)
 {
 	struct gpf_reader *reader = flood->reader;
-	uint64_t full_position =
-		reader->at.position + reader->queue->identity.ring_size / BATCH_RING_PARTS;
+	const struct gpf_queue *queue = reader->queue;
+	uint64_t full_position = reader->at.position + queue->identity.ring_size / BATCH_RING_PARTS;
 	uint64_t full_lines = reader->at.lines + BATCH_LINES;
 	struct gpf_place at = reader->at;
 	uint32_t count = 0;
@@ -75,18 +78,22 @@ static void fill_batch(struct gpf_flood *flood, struct batch *batch)
 	while (count < BATCH_FRAMES && at.lines < full_lines &&
 	       at.position < MIN(full_position, flood->end)) {
 		struct gpf_parsed_frame *frame = &batch->frames[count];
+		uint32_t size = gpf_queue_sealed_size(queue, at.position);
 
-		if (gpf_reader_read(reader, at.position, frame))
+		if (!size)
 			break;
-		if (!is_ordinary(frame)) {
+		prefetch_header(queue, at.position, size);
+		if (gpf_frame_parse(frame, gpf_queue_at(queue, at.position), size,
+				    &reader->sites) ||
+		    !is_ordinary(frame)) {
 			flood->over = true;
 			break;
 		}
-		prefetch(reader->queue, at.position, frame->header.size);
-		at.position += frame->header.size;
+		at.position += size;
 		at.lines += frame->count;
 		count++;
 	}
+	batch->start = reader->at.position;
 	batch->end = reader->at = at;
 	batch->count = count;
 	batch->next_frame = batch->next_row = 0;
@@ -134,6 +141,20 @@ static struct batch *take_batch(struct gpf_flood *flood)
 	}
 	pthread_mutex_unlock(&flood->walk_mutex);
 	return batch;
+}
+
+static int check_batch(const struct gpf_flood *flood, const struct batch *batch)
+{
+	uint64_t key = flood->reader->queue->identity.key, position = batch->start;
+
+	for (uint32_t i = 0; i < batch->count; i++) {
+		const struct gpf_parsed_frame *frame = &batch->frames[i];
+
+		if (!gpf_frame_is_whole(frame->bytes, frame->header.size, key, position))
+			return -EBADMSG;
+		position += frame->header.size;
+	}
+	return 0;
 }
 
 static int format_batch(struct batch *batch)
@@ -185,7 +206,7 @@ static void finish_batch(struct gpf_flood *flood, struct batch *batch, int err)
 		err = write_batch(flood, batch);
 		pthread_mutex_lock(&flood->mutex);
 		flood->writing = batch->ready = false;
-		flood->error = flood->error ?: err;
+		flood->error = err ?: flood->error;
 		flood->written++;
 		pthread_cond_signal(&flood->progress);
 	}
@@ -200,7 +221,7 @@ static void *work(void *data)
 	struct batch *batch;
 
 	while ((batch = take_batch(flood)))
-		finish_batch(flood, batch, format_batch(batch));
+		finish_batch(flood, batch, check_batch(flood, batch) ?: format_batch(batch));
 	return NULL;
 }
 
@@ -250,9 +271,12 @@ ssize_t gpf_flood_drain(struct gpf_reader *reader, struct gpf_sink *sink, uint64
 		pthread_join(helpers[--started], NULL);
 
 	err = flood->error;
-	if (!err)
+	if (err)
+		gpf_flood_free(reader);
+	/* drain.c tells of a damaged frame when it comes to it. */
+	reader->at = reader->committed;
+	if (!err || err == -EBADMSG)
 		return reader->at.lines - lines_before;
-	gpf_flood_free(reader);
 	errno = -err;
 	return gpf_fail_errno("cannot write the output");
 }
