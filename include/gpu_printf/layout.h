@@ -66,7 +66,7 @@ struct gpf_identity {
 /* A count kept in device memory and copied here. The greater of the two is the best known. */
 struct gpf_count {
 	gpf_u64 exact;	/* stored by a wave that is counting alone */
-	gpf_u64 recent; /* stored now and then, in any order, while none is alone */
+	gpf_u64 recent; /* stored by the others, in any order: above @exact until all have left */
 };
 
 /* Each party stores to cache lines of its own. */

@@ -13,9 +13,9 @@
 
 /* A GPU's store wakes nobody. The idle period trades a line's delay against CPU time. */
 #define BUSY_POLL_NS (50 * NSEC_PER_USEC)
-#define IDLE_POLL_NS (3 * NSEC_PER_MSEC)
+#define IDLE_POLL_NS (3750 * NSEC_PER_USEC)
 #define WATCH_POLL_NS (10 * NSEC_PER_MSEC)
-#define FLUSH_PATIENCE_NS (2 * NSEC_PER_SEC)
+#define PATIENCE_NS (2 * NSEC_PER_SEC)
 
 static void stop_consuming(struct gpf_service *service)
 {
@@ -43,6 +43,32 @@ static void give_up_output(struct gpf_owner *owner, int err)
 	stop_consuming(&owner->service);
 }
 
+/* A program that waits for another process's consumer would look hung. */
+static void watch_consumer(struct gpf_owner *owner)
+{
+	struct gpf_service *service = &owner->service;
+	struct gpf_queue *queue = owner->queue;
+	bool was_consuming = gpf_load_acquire(&queue->control->consuming);
+	bool consuming = gpf_lock_is_taken(queue->fd, GPF_LOCK_CONSUMER);
+	uint64_t tail = gpf_queue_tail(queue), now = gpf_now(CLOCK_MONOTONIC);
+	uint64_t ring = queue->identity.ring_size;
+
+	/* Only on a change, or this could undo the word of a consumer that has just come. */
+	if (consuming != was_consuming)
+		gpf_store_release(&queue->control->consuming, consuming);
+	if (!consuming || !service->watched_ns || queue->identity.policy != GPF_POLICY_WAIT ||
+	    tail != service->watched_tail || gpf_queue_reached(queue) < tail + ring / 2) {
+		service->watched_tail = tail;
+		service->watched_ns = now;
+	} else if (now - service->watched_ns > PATIENCE_NS && !service->told_of_stall) {
+		service->told_of_stall = true;
+		gpf_warn(
+			"queue %" PRIu64
+			": its consumer is not reading, and prints wait while the ring is full (let it go on, or end it)",
+			queue->identity.id);
+	}
+}
+
 /* With the mutex held. Returns whether there were lines. */
 static bool serve(struct gpf_owner *owner, uint64_t until)
 {
@@ -58,8 +84,7 @@ static bool serve(struct gpf_owner *owner, uint64_t until)
 		return lines > 0;
 
 	if (!service->reader)
-		gpf_store_release(&queue->control->consuming,
-				  gpf_lock_is_taken(queue->fd, GPF_LOCK_CONSUMER));
+		watch_consumer(owner);
 	/* A hole looks like a slow wave, and only the runtime knows better. */
 	if (owner->device.has_failed && gpf_queue_has_hole(queue) &&
 	    owner->device.has_failed(owner->device.context))
@@ -177,7 +202,7 @@ static bool is_hopeless(struct gpf_owner *owner, struct flush *flush)
 	}
 	if (owner->service.hopeless_tail == tail + 1)
 		return true;
-	if (now - flush->moved_ns < FLUSH_PATIENCE_NS)
+	if (now - flush->moved_ns < PATIENCE_NS)
 		return false;
 
 	owner->service.hopeless_tail = tail + 1;

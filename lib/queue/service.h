@@ -21,6 +21,9 @@ struct gpf_service {
 	int output_fd;
 	int error;		/* why it stopped consuming */
 	uint64_t hopeless_tail; /* plus 1: where a flush gave up, so that the next need not wait */
+	uint64_t watched_tail;	/* where another process's consumer has been since @watched_ns */
+	uint64_t watched_ns;
+	bool told_of_stall;
 };
 
 int gpf_service_start(struct gpf_owner *owner, const char *output);

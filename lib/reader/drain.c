@@ -46,75 +46,13 @@ static int flush_and_commit(struct drain *drain)
 	return err;
 }
 
-static int note_loss(struct gpf_reader *reader, struct gpf_sink *sink, enum gpf_note_kind kind,
-		     uint64_t lines, const char *what)
-{
-	uint32_t end = gpf_load_acquire(&reader->queue->control->end);
-	struct gpf_note note = {
-		.kind = kind,
-		.at_least = reader->writers_gone && !end,
-		.lines = lines,
-		.origin = &reader->queue->origin,
-	};
-
-	reader->told_ns = gpf_now(CLOCK_MONOTONIC);
-	return gpf_sink_note(sink, note, "%s%" PRIu64 " line%s %s",
-			     note.at_least ? "at least " : "", lines, lines == 1 ? "" : "s", what);
-}
-
-static int tell_dropped(struct gpf_reader *reader, struct gpf_sink *sink)
-{
-	struct gpf_queue *queue = reader->queue;
-	uint64_t dropped = gpf_count_load(&queue->control->dropped);
-	const char *what =
-		"dropped: a format was too long for the ring (try a larger GPU_PRINTF_SIZE)";
-	int err;
-
-	if (dropped <= reader->told_dropped)
-		return 0;
-	if (queue->identity.policy == GPF_POLICY_DROP)
-		what = "dropped: ring full (try GPU_PRINTF_FULL=wait, or a larger GPU_PRINTF_SIZE)";
-	else if (queue->identity.policy == GPF_POLICY_WAIT)
-		what = "dropped: ring full with no consumer, or too small for a format (try `gpu-printf drain`, or a larger GPU_PRINTF_SIZE)";
-
-	err = note_loss(reader, sink, GPF_NOTE_DROPPED, dropped - reader->told_dropped, what);
-	if (err)
-		return err;
-	reader->told_dropped = dropped;
-	if (reader->mode == GPF_READ_CONSUME)
-		gpf_store_release(&queue->control->told_dropped, dropped);
-	return 0;
-}
-
-static int tell_overwritten(struct gpf_reader *reader, struct gpf_sink *sink)
-{
-	struct gpf_control *control = reader->queue->control;
-	bool consumes = reader->mode == GPF_READ_CONSUME;
-	int err;
-
-	if (!reader->missed)
-		return 0;
-	err = note_loss(
-		reader, sink, GPF_NOTE_OVERWRITTEN, reader->missed,
-		consumes ?
-			"overwritten unread (try GPU_PRINTF_FULL=wait, or a larger GPU_PRINTF_SIZE)" :
-			"overwritten by later ones (a larger GPU_PRINTF_SIZE keeps more)");
-	if (err)
-		return err;
-	if (consumes)
-		gpf_store_release(&control->told_overwritten,
-				  control->told_overwritten + reader->missed);
-	reader->missed = 0;
-	return 0;
-}
-
 static int tell_losses(struct drain *drain, struct gpf_reader *reader)
 {
 	/* A steady loss would fill stderr with notes, so those are gathered up. */
 	if (!drain->sink->options.note && !reader->done && drain->until == GPF_NO_END &&
 	    gpf_now(CLOCK_MONOTONIC) - reader->told_ns < NOTE_PERIOD_NS)
 		return 0;
-	return tell_overwritten(reader, drain->sink) ?: tell_dropped(reader, drain->sink);
+	return gpf_reader_tell_losses(reader, drain->sink);
 }
 
 static int peek(struct drain *drain, struct gpf_reader *reader)

@@ -26,6 +26,7 @@ static int become_consumer(struct gpf_reader *reader)
 	reader->at.position = gpf_queue_tail(queue);
 	reader->at.lines = gpf_load_acquire(&queue->control->consumed_lines);
 	reader->told_dropped = gpf_load_acquire(&queue->control->told_dropped);
+	reader->was_overrun = gpf_load_acquire(&queue->control->told_overwritten);
 	/* The owner would say so within milliseconds, but lines may be dropped until then. */
 	gpf_store_release(&queue->control->consuming, 1);
 	return 0;

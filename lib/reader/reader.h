@@ -41,6 +41,8 @@ struct gpf_reader {
 	uint64_t missed; /* overwritten lines that have had no note yet */
 	uint64_t told_dropped;
 	uint64_t told_ns;
+	bool was_overrun;
+	bool told_doubt; /* a note has said that the counts may be too low */
 	bool done;
 
 	struct gpf_flood *flood;
@@ -59,6 +61,9 @@ void gpf_reader_survey(struct gpf_reader *reader);
 
 /* The sink is done with all before @place, so a consumer can give that room back. */
 void gpf_reader_commit(struct gpf_reader *reader, struct gpf_place place);
+
+/* Give the sink a note for each kind of loss that it has not been told of. */
+int gpf_reader_tell_losses(struct gpf_reader *reader, struct gpf_sink *sink);
 
 /* As gpf_reader_drain(). With a position for @until it stops there, and holds no note back. */
 ssize_t gpf_reader_drain_until(struct gpf_reader *reader, struct gpf_sink *sink, uint64_t until);

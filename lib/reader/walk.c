@@ -135,6 +135,7 @@ int gpf_reader_peek(struct gpf_reader *reader, struct gpf_sink *sink, uint64_t e
 			surveyed = true;
 		} else if (may_be_overwritten(reader, position)) {
 			skip_towards(reader, reader->overrun);
+			reader->was_overrun = true;
 		} else if (position < reader->settled || (err == -EBADMSG && !reader->copy)) {
 			/* Nobody may write over a consumer in place: a bad sum is evidence. */
 			uint64_t head = position < reader->settled ? reader->settled :

@@ -34,10 +34,8 @@ static inline bool gpf_state_replace(gpf_u64 *word, gpf_u64 old, gpf_u64 value)
 #define gpf_host_store gpf_store_release
 #define gpf_host_publish gpf_store_release
 
-static inline void gpf_host_store_word(gpf_u32 *word, gpf_u32 value)
-{
-	*word = value;
-}
+/* Atomic only because a reader that looks for seals may load any word. */
+#define gpf_host_store_word(word, value) __atomic_store_n(word, value, __ATOMIC_RELAXED)
 
 static inline void gpf_host_fence(void)
 {

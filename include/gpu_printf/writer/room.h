@@ -9,7 +9,6 @@
 #define GPF_LAST_PAUSE_NS 131072u
 #define GPF_COUNTING_BITS 20
 #define GPF_COUNTING_MASK ((1u << GPF_COUNTING_BITS) - 1)
-#define GPF_RECENT_STEP 1024u
 
 GPF_INLINE GPF_GLOBAL struct gpf_control *gpf_control_of(GPF_GLOBAL struct gpf_writer *writer)
 {
@@ -36,7 +35,7 @@ GPF_INLINE void gpf_count_lines(GPF_GLOBAL gpf_u64 *counter, GPF_GLOBAL struct g
 			stored = total;
 			gpf_host_store(&copy->exact, total);
 			gpf_host_fence();
-		} else if (total % GPF_RECENT_STEP < lines) {
+		} else if (lines) {
 			gpf_host_store(&copy->recent, total);
 		}
 		lines = 0;

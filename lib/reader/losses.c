@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: MIT
+/* The notes that tell a sink of dropped and overwritten lines. */
+#include <inttypes.h>
+
+#include "reader/reader.h"
+
+/* See gpf_count_lines() in the writer. */
+static bool is_being_counted(const struct gpf_count *count)
+{
+	return gpf_load_acquire(&count->recent) > gpf_load_acquire(&count->exact);
+}
+
+static bool may_have_died_printing(const struct gpf_reader *reader)
+{
+	const struct gpf_control *control = reader->queue->control;
+
+	return reader->writers_gone &&
+	       (!gpf_load_acquire(&control->end) || is_being_counted(&control->dropped) ||
+		is_being_counted(&control->finished));
+}
+
+static int note_loss(struct gpf_reader *reader, struct gpf_sink *sink, enum gpf_note_kind kind,
+		     uint64_t lines, const char *what)
+{
+	struct gpf_note note = {
+		.kind = kind,
+		.at_least = may_have_died_printing(reader),
+		.lines = lines,
+		.origin = &reader->queue->origin,
+	};
+
+	reader->told_ns = gpf_now(CLOCK_MONOTONIC);
+	reader->told_doubt = note.at_least;
+	return gpf_sink_note(sink, note, "%s%" PRIu64 " line%s %s",
+			     note.at_least ? "at least " : "", lines, lines == 1 ? "" : "s", what);
+}
+
+static int tell_dropped(struct gpf_reader *reader, struct gpf_sink *sink)
+{
+	struct gpf_queue *queue = reader->queue;
+	uint64_t dropped = gpf_count_load(&queue->control->dropped);
+	const char *what =
+		"dropped: a format was too long for the ring (try a larger GPU_PRINTF_SIZE)";
+	int err;
+
+	if (dropped <= reader->told_dropped)
+		return 0;
+	if (queue->identity.policy == GPF_POLICY_DROP)
+		what = "dropped: ring full (try GPU_PRINTF_FULL=wait, or a larger GPU_PRINTF_SIZE)";
+	else if (queue->identity.policy == GPF_POLICY_WAIT)
+		what = "dropped: ring full with no consumer, or too small for a format (try `gpu-printf drain`, or a larger GPU_PRINTF_SIZE)";
+
+	err = note_loss(reader, sink, GPF_NOTE_DROPPED, dropped - reader->told_dropped, what);
+	if (err)
+		return err;
+	reader->told_dropped = dropped;
+	if (reader->mode == GPF_READ_CONSUME)
+		gpf_store_release(&queue->control->told_dropped, dropped);
+	return 0;
+}
+
+static int tell_overwritten(struct gpf_reader *reader, struct gpf_sink *sink)
+{
+	struct gpf_control *control = reader->queue->control;
+	bool consumes = reader->mode == GPF_READ_CONSUME;
+	int err;
+
+	if (!reader->missed)
+		return 0;
+	err = note_loss(
+		reader, sink, GPF_NOTE_OVERWRITTEN, reader->missed,
+		consumes ?
+			"overwritten unread (try GPU_PRINTF_FULL=wait, or a larger GPU_PRINTF_SIZE)" :
+			"overwritten by later ones (a larger GPU_PRINTF_SIZE keeps more)");
+	if (err)
+		return err;
+	if (consumes)
+		gpf_store_release(&control->told_overwritten,
+				  control->told_overwritten + reader->missed);
+	reader->missed = 0;
+	return 0;
+}
+
+/* The last count can have been told before the death that left it too low. */
+static int tell_doubt(struct gpf_reader *reader, struct gpf_sink *sink)
+{
+	const struct gpf_queue *queue = reader->queue;
+	bool overwrites = queue->identity.policy == GPF_POLICY_OVERWRITE;
+	struct gpf_note note = {
+		.kind = overwrites ? GPF_NOTE_OVERWRITTEN : GPF_NOTE_DROPPED,
+		.at_least = true,
+		.origin = &queue->origin,
+	};
+
+	if (!reader->done || reader->told_doubt || !may_have_died_printing(reader) ||
+	    !(overwrites ? reader->was_overrun : is_being_counted(&queue->control->dropped)))
+		return 0;
+	reader->told_doubt = true;
+	return gpf_sink_note(
+		sink, note,
+		"a few more lines may have been %s: the writers died before the count was final",
+		overwrites ? "overwritten" : "dropped");
+}
+
+int gpf_reader_tell_losses(struct gpf_reader *reader, struct gpf_sink *sink)
+{
+	int err = tell_overwritten(reader, sink) ?: tell_dropped(reader, sink);
+
+	return err ?: tell_doubt(reader, sink);
+}
