@@ -5,7 +5,7 @@ CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
+WARNINGS := -Wall -Wextra -Wshadow -Wno-gnu $(if $(WERROR),-Werror)
 SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 GPF_CPPFLAGS := -D_GNU_SOURCE -DGPF_VERSION='"$(VERSION)"' -Iinclude -Ilib
 GPF_CFLAGS := -std=gnu11 $(WARNINGS) -Wmissing-prototypes -fPIC -pthread $(SANITIZE_FLAGS)

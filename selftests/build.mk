@@ -21,13 +21,12 @@ $(KERNEL_FILES)/.unpacked:
 
 TEST_SOURCES := $(shell find selftests -name '*.c' -o -name '*.cpp')
 $(call objects,$(TEST_SOURCES)): EXTRA_FLAGS += -Iselftests -isystem $(KERNEL_FILES)
+# The harness defines a fixture's functions without declaring them.
+$(call objects,$(filter %.c,$(TEST_SOURCES))): EXTRA_FLAGS += -Wno-missing-prototypes
 $(call objects,$(TEST_SOURCES)): | $(KERNEL_FILES)/.unpacked
 
 $(T)/%: $(O)/obj/selftests/%.o $(LIBGPUPRINTF_STATIC)
 	$(link)
-
-# The stand-in for a GPU's waves. A program that includes "wave/wave.h" depends on these.
-WAVE := $(call objects,selftests/wave/lanes.c selftests/wave/writer.c)
 
 $(T)/%: selftests/%.cu $(CUDA_PREREQUISITES) $(KERNEL_FILES)/.unpacked
 	$(nvcc) -Iselftests -isystem $(KERNEL_FILES)

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: MIT
 
 TESTS += $(T)/amd/stock
-$(call objects,selftests/amd/stock.c): EXTRA_FLAGS += -Wno-missing-prototypes
 
 ifdef HAVE_AMD
 TESTS += selftests/amd/cases.sh selftests/amd/containers.sh selftests/amd/damage.sh

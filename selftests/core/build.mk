@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: MIT
+
+TESTS += $(addprefix $(T)/core/,host_writer queue layout) selftests/core/process.sh
+TEST_HELPERS += $(T)/core/scenes

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: MIT
+/* Queues in states that take long to reach, or that only a fault leaves. */
+#include "core/fixture.h"
+
+FIXTURE_RIG(edge);
+
+static struct gpf_control *control_of(const struct rig *rig)
+{
+	return (struct gpf_control *)rig->writer->control;
+}
+
+static struct gpf_frame *next_frame(const struct rig *rig)
+{
+	return (struct gpf_frame *)(rig->writer->ring +
+				    (rig->writer->head & rig->writer->ring_mask));
+}
+
+/* As if so many bytes had been written and consumed. */
+static void fast_forward(struct rig *rig, uint64_t position)
+{
+	gpf_reader_close(rig->reader);
+	rig->writer->head = rig->writer->admitted = position;
+	control_of(rig)->tail = position;
+	must(gpf_reader_open(rig->queue, GPF_READ_CONSUME, &rig->reader));
+}
+
+/* A seal has 32 bits of the position in units of 8 bytes, so 2^35 is an edge too. */
+TEST(positions_cross_2_to_the_32_and_35)
+{
+	for (int run = 0; run < 6; run++) {
+		uint64_t edge = 1ull << (run < 3 ? 32 : 35);
+		char line[32];
+		struct rig rig;
+
+		rig_open(&rig, GPF_MIN_RING, GPF_FULL_WAIT + run % 3);
+		fast_forward(&rig, edge - 100000);
+		for (int i = 0; rig.writer->head < edge + 20000; i++) {
+			snprintf(line, sizeof(line), "line %d\n", i);
+			gpu_printf_to(rig.writer, "line %d\n", i);
+			ASSERT_STREQ(line, rig_drain(&rig));
+		}
+		EXPECT_EQ(0u, rig.heard.notes);
+		EXPECT_NE(NULL, strstr(rig_snapshot(&rig), line));
+		rig_close(&rig);
+	}
+}
+
+/* Returns whether every line was right. */
+static bool print_new_formats(struct rig *rig, int count, int width)
+{
+	char format[2048], line[2048];
+
+	for (int i = 0; i < 2 * count; i++) {
+		snprintf(format, sizeof(format), "%*d %%d\n", width, i % count);
+		snprintf(line, sizeof(line), "%*d %d\n", width, i % count, i);
+		gpu_printf_to(rig->writer, format, i);
+		if (strcmp(line, rig_drain(rig)) != 0)
+			return false;
+	}
+	return !rig->heard.notes;
+}
+
+TEST_F(edge, more_sites_than_slots_lose_nothing)
+{
+	EXPECT_TRUE(print_new_formats(&self->rig, 2 * GPF_SITE_SLOTS, 1));
+}
+
+TEST_F(edge, a_full_site_table_loses_nothing)
+{
+	EXPECT_TRUE(print_new_formats(&self->rig, 1000, 1000));
+	EXPECT_LT(GPF_SITES_END, self->rig.writer->sites_end);
+}
+
+TEST_F(edge, a_hole_is_passed_only_on_evidence)
+{
+	struct rig *rig = &self->rig;
+	struct gpf_frame *unfinished = next_frame(rig);
+
+	gpu_printf_to(rig->writer, "unfinished\n");
+	gpu_printf_to(rig->writer, "whole\n");
+	unfinished->seal = 0;
+	EXPECT_STREQ("", rig_drain(rig));
+	EXPECT_EQ(0u, rig->heard.notes);
+
+	control_of(rig)->writers_gone = 1;
+	EXPECT_STREQ("whole\n", rig_drain(rig));
+	EXPECT_NE(NULL, strstr(rig->heard.note, "at least 1 line lost: a call was cut short"));
+}
+
+TEST_F(edge, a_death_while_counting_is_told)
+{
+	struct rig *rig = &self->rig;
+
+	/* One thread has begun to count its drop, and will never leave. */
+	rig->writer->dropped = 1 << 20 | 1;
+	while (gpu_printf_to(rig->writer, "filler\n") >= 0)
+		;
+	rig_drain(rig);
+	EXPECT_EQ(2u, rig->heard.lost);
+
+	control_of(rig)->writers_gone = 1;
+	rig_drain(rig);
+	EXPECT_NE(NULL, strstr(rig->heard.note, "more lines may have been dropped"));
+}
+
+TEST(a_stray_store_in_a_flood_costs_one_line)
+{
+	const int lines = 100000, damaged = 70000;
+	struct rig rig;
+	struct gpf_sink_options options = {
+		.size = sizeof(options), .note = hear_note, .data = &rig.heard, .threads = 3
+	};
+	FILE *text = tmpfile();
+	char line[32];
+
+	rig_open(&rig, 16 << 20, GPF_FULL_WAIT);
+	for (int i = 0; i < lines; i++) {
+		uint32_t *value = (uint32_t *)(next_frame(&rig) + 1);
+
+		gpu_printf_to(rig.writer, "%d\n", i);
+		*value += i == damaged;
+	}
+	gpf_sink_free(rig.sink);
+	must(gpf_sink_to_fd(fileno(text), &options, &rig.sink));
+	rig_drain(&rig);
+	EXPECT_EQ(1u, rig.heard.notes);
+	EXPECT_NE(NULL, strstr(rig.heard.note, "a frame is damaged"));
+
+	rewind(text);
+	for (int i = 0; i < lines; i += 1 + (i + 1 == damaged)) {
+		ASSERT_NE(NULL, fgets(line, sizeof(line), text));
+		ASSERT_EQ(i, strtol(line, NULL, 10));
+	}
+	EXPECT_EQ(EOF, fgetc(text));
+	fclose(text);
+	rig_close(&rig);
+}
+
+TEST_HARNESS_MAIN
