@@ -8,6 +8,11 @@
 /* First, because it undefines a printf macro. */
 #include <cstdio>
 
+/* And this because it declares printf, which the macro below would make a rival of ours. */
+#ifdef __CLANG_HIP_RUNTIME_WRAPPER_INCLUDED__
+#include <hip/hip_runtime.h>
+#endif
+
 #include <gpu_printf/printf.h>
 
 /* The host's pass is left alone, so host code keeps its printf and formats are still checked. */

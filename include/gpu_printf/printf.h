@@ -5,7 +5,9 @@
 
 #include <stdio.h>
 
-#ifdef __CUDACC__
+#if defined(__HIP__)
+#include <gpu_printf/writer/hip_unit.h>
+#elif defined(__CUDACC__)
 #include <gpu_printf/writer/cuda_unit.h>
 #endif
 

@@ -14,6 +14,7 @@
 
 enum {
 	OPTION_NVCC = 256,
+	OPTION_HIPCC,
 	OPTION_CXX,
 	OPTION_DROP_IN,
 	OPTION_CFLAGS,
@@ -24,6 +25,9 @@ enum {
 /* A library that has the glue must stay loaded, since its queue calls back into it. */
 static const char cuda_linker_options[] = "-z,nodelete"
 #include "cuda/wrapped.def"
+	;
+static const char hip_linker_options[] = "-z,nodelete"
+#include "hip/wrapped.def"
 	;
 
 struct request {
@@ -39,6 +43,7 @@ static error_t parse_option(int key, char *text __attribute__((unused)), struct 
 
 	switch (key) {
 	case OPTION_NVCC:
+	case OPTION_HIPCC:
 	case OPTION_CXX:
 		if (request->compiler && request->compiler != key)
 			argp_error(state, "name one compiler");
@@ -55,7 +60,7 @@ static error_t parse_option(int key, char *text __attribute__((unused)), struct 
 		return 0;
 	case ARGP_KEY_END:
 		if (!request->compiler)
-			argp_error(state, "name the compiler: --nvcc or --cxx");
+			argp_error(state, "name the compiler: --nvcc, --hipcc or --cxx");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -64,6 +69,9 @@ static error_t parse_option(int key, char *text __attribute__((unused)), struct 
 
 static const struct argp_option options[] = {
 	{ .name = "nvcc", .key = OPTION_NVCC, .doc = "For nvcc" },
+	{ .name = "hipcc",
+	  .key = OPTION_HIPCC,
+	  .doc = "For hipcc or clang, and for linking what they compiled for AMD GPUs" },
 	{ .name = "cxx",
 	  .key = OPTION_CXX,
 	  .doc = "For gcc or clang: host code, and linking what nvcc compiled" },
@@ -79,6 +87,7 @@ static const struct argp parser = {
 	.doc = "Print the flags to compile and link a program with.\v"
 	       "Examples:\n"
 	       "  nvcc app.cu $(gpu-printf flags --nvcc --drop-in)\n"
+	       "  hipcc app.hip $(gpu-printf flags --hipcc --drop-in)\n"
 	       "  g++ main.o kernels.o $(gpu-printf flags --cxx) -lcudart",
 };
 
@@ -107,10 +116,20 @@ static void print_cflags(const struct request *request, const char *headers)
 		printf(" -include %s/gpu_printf/drop_in.h", headers);
 }
 
+static void print_hip_libs(const char *libraries)
+{
+	printf("-L%s -Wl,-rpath=%s,%s", libraries, libraries, hip_linker_options);
+	printf(" -Wl,--push-state,--no-as-needed -lgpuprintf-hip -lgpuprintf -Wl,--pop-state");
+}
+
 static void print_libs(const struct request *request, const char *libraries)
 {
 	const char *pass = request->compiler == OPTION_NVCC ? "-Xlinker " : "-Wl,";
 
+	if (request->compiler == OPTION_HIPCC) {
+		print_hip_libs(libraries);
+		return;
+	}
 	printf("-L%s %s-rpath=%s,%s -lgpuprintf-cuda", libraries, pass, libraries,
 	       cuda_linker_options);
 	/* nvcc puts libraries last. Others leave them in place, which may be before the source. */
@@ -130,7 +149,10 @@ static int flags(int argc, char **argv)
 	if (!dladdr((void *)gpf_last_error, &library))
 		return complain("cannot tell where libgpuprintf is");
 	if (find_folder("/proc/self/exe", "../include", "gpu_printf/printf.h", headers) ||
-	    find_folder(library.dli_fname, ".", "libgpuprintf.so", libraries))
+	    find_folder(library.dli_fname, ".",
+			request.compiler == OPTION_HIPCC ? "libgpuprintf-hip.so" :
+							   "libgpuprintf.so",
+			libraries))
 		return EXIT_FAILURE;
 
 	if (request.only_cflags || !request.only_libs)

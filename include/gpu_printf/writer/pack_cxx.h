@@ -53,7 +53,7 @@ struct format_at {
 };
 
 /* The type that a value travels as. Like printf, it takes anything, and anything else is bits. */
-template <class type, bool = std::is_enum<type>::value>
+template <class type, bool = std::is_enum<type>::value, class = void>
 struct stored {
 	static constexpr bool wide = sizeof(type) > 4;
 	static constexpr bool is_signed =
@@ -70,6 +70,16 @@ struct stored {
 template <class type>
 struct stored<type, true> : stored<typename std::underlying_type<type>::type> {
 };
+
+#ifdef __HIP_DEVICE_COMPILE__
+/* In older HIP, threadIdx.x and its like are empty objects that convert to their value. */
+template <class type>
+struct stored<type, false,
+	      typename std::enable_if<std::is_empty<type>::value,
+				      decltype(void(&type::operator unsigned int))>::type>
+    : stored<unsigned int> {
+};
+#endif
 
 template <class type>
 GPF_PACKING gpf_u64 raw_bits(const type &value)

@@ -18,6 +18,14 @@ struct gpf_unit {
 
 void gpf_unit_add(struct gpf_unit *unit);
 
+/* A HIP unit has no clock kernel, and its device variable is this. */
+struct gpf_hip_link {
+	gpf_u64 writer;
+	gpf_u64 lost_lines; /* printed while there was no writer */
+};
+
+void gpf_hip_unit_add(struct gpf_unit *unit);
+
 #ifdef __cplusplus
 }
 #endif

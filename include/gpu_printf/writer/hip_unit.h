@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: MIT */
+/* What each HIP source file gets: a way to the default queue, and one copy of the writer. */
+#ifndef GPU_PRINTF_WRITER_HIP_UNIT_H
+#define GPU_PRINTF_WRITER_HIP_UNIT_H
+
+/* The compiler checks formats against this. HIP's headers, which may come later, have the same. */
+extern "C" __device__ int printf(const char *format, ...);
+
+#ifdef __HIP_DEVICE_COMPILE__
+#define GPF_DEVICE_PASS
+#define GPF_INLINE static __device__ inline __attribute__((always_inline, unused))
+#include <gpu_printf/writer/amdgcn.h>
+#endif
+
+#include <gpu_printf/layout.h>
+#include <gpu_printf/writer/unit.h>
+
+static __device__ struct gpf_hip_link gpf_unit_link;
+
+#ifdef __HIP_DEVICE_COMPILE__
+
+/* Through a generic pointer, each access would wait as if it could be to any memory. */
+#define GPF_STACK __attribute__((address_space(5)))
+
+static __device__ __attribute__((noinline, unused)) bool
+gpf_write_from_stack(struct gpf_writer *writer, gpf_u64 key, GPF_STACK struct gpf_call *its_call,
+		     GPF_STACK struct gpf_arg *its_args)
+{
+	GPF_GLOBAL struct gpf_hip_link *link = (GPF_GLOBAL struct gpf_hip_link *)&gpf_unit_link;
+	gpf_u64 address = (gpf_u64)writer ?: gpf_state_peek(&link->writer);
+	struct gpf_call *call = (struct gpf_call *)its_call;
+	struct gpf_arg *args = (struct gpf_arg *)its_args;
+
+	/* HIP's own printf is no way out: one mention makes each caller need a hostcall. */
+	if (!address) {
+		gpf_state_add(&link->lost_lines, 1);
+		return false;
+	}
+
+	gpf_lanes lanes = gpf_active_lanes();
+
+	if (!call->format)
+		call->format = "(null)";
+	if (call->flags & GPF_CALL_POINTERS)
+		gpf_find_strings(call, args);
+	return gpf_write((GPF_GLOBAL struct gpf_writer *)address, key, call, args, lanes);
+}
+
+GPF_INLINE bool gpf_device_write(struct gpf_writer *writer, gpf_u64 key, struct gpf_call *call,
+				 struct gpf_arg *args)
+{
+	return gpf_write_from_stack(writer, key, (GPF_STACK struct gpf_call *)call,
+				    (GPF_STACK struct gpf_arg *)args);
+}
+
+static __device__ __attribute__((noinline, unused, pure)) int
+gpf_device_length(const struct gpf_call *call, const struct gpf_arg *args)
+{
+	return gpf_call_length(call, args);
+}
+
+static __device__ __attribute__((noinline, unused)) gpf_u64 gpf_device_hash(const char *text)
+{
+	return text ? gpf_hash_text(text) : 0;
+}
+
+#endif
+
+static struct gpf_unit gpf_this_unit;
+
+static __attribute__((constructor)) void gpf_unit_load(void)
+{
+	gpf_this_unit.layout = GPF_LAYOUT_VERSION;
+	gpf_this_unit.writer_symbol = &gpf_unit_link;
+	gpf_hip_unit_add(&gpf_this_unit);
+}
+
+#endif
