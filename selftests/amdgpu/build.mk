@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: MIT
 # AMD's real libraries, on a stand-in for the driver.
 
+ROCM_LIBS ?= $(foreach folder,$(wildcard $(ROCM_PATH)/lib),-L$(folder) -Xlinker -rpath=$(folder))
+
 ifneq ($(and $(HSA_TOOL),$(HAVE_KFD)),)
 A := $(T)/amdgpu
 AMDGPU_OBJ := $(O)/obj/selftests/amdgpu
 STANDIN := $(A)/libstandin.so
 STANDIN_DEVICE := $(AMDGPU_OBJ)/device.o $(STANDIN)
 
-# Those of Debian, unless `make test-rocm` names a later release. Code objects are of its version.
-ROCM_LIBS ?= $(addprefix -L,$(wildcard $(ROCM_PATH)/lib))
+# Debian's ROCm loads none later.
 CODE_OBJECT_VERSION ?= 4
 
 $(AMDGPU_OBJ)/%.o: EXTRA_FLAGS += $(AMDGPU_CFLAGS) -Wno-missing-prototypes -D__HIP_PLATFORM_AMD__ \
@@ -35,7 +36,7 @@ STOCK_PLAYER := $(AMDGPU_OBJ)/stock/player.o $(AMDGPU_OBJ)/stock/library.o $(STA
 $(A)/stock/rocr_program: $(AMDGPU_OBJ)/stock/rocr_program.o $(A)/stock/opencl.o $(STOCK_PLAYER)
 	$(link_on_standin) -lhsa-runtime64
 $(A)/stock/hip_program: $(AMDGPU_OBJ)/stock/hip_program.o $(A)/stock/hip.o $(STOCK_PLAYER)
-	$(link_on_standin) $(or $(HIP_RUNTIME),-lamdhip64)
+	$(link_on_standin) -lamdhip64
 
 STANDIN_TESTS := $(A)/kfd $(A)/hsa selftests/amdgpu/events.sh selftests/amdgpu/run.sh
 STANDIN_HELPERS := $(A)/troubled $(A)/troubled_kfd $(A)/stock/rocr_program $(A)/stock/hip_program \

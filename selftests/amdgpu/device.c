@@ -44,14 +44,22 @@ const struct standin_buffer *queue_buffer(struct gpf_queue *queue)
 	return standin_find(state_of(queue)->control);
 }
 
-struct gpf_writer *writer_on_gpu(struct gpf_queue *queue)
+struct gpf_writer *writer_at(uint64_t handle)
 {
 	static struct gpf_writer writer;
+	const struct gpf_writer *state = reach(handle, sizeof(writer));
 
-	writer = *state_of(queue);
+	if (writer.key == state->key)
+		return &writer;
+	writer = *state;
 	writer.control = (uintptr_t)reach(writer.control, GPF_SITES_END);
 	writer.ring = (uintptr_t)reach(writer.ring, writer.ring_mask + 1);
 	return &writer;
+}
+
+struct gpf_writer *writer_on_gpu(struct gpf_queue *queue)
+{
+	return writer_at((uintptr_t)gpf_queue_writer(queue));
 }
 
 static int put_text(const struct gpf_record *record, void *stream)

@@ -17,6 +17,7 @@ const struct standin_buffer *queue_buffer(struct gpf_queue *queue);
 
 /* A handle for host threads that reaches the queue only as the GPU would, through the driver. */
 struct gpf_writer *writer_on_gpu(struct gpf_queue *queue);
+struct gpf_writer *writer_at(uint64_t handle);
 
 /* The text that a queue holds, until the next call. */
 const char *text_of(struct gpf_queue *queue);

@@ -3,7 +3,7 @@
 # Faults, resets and evictions in the timeline. The stand-in raises them under the real libraries.
 . "$(dirname "$0")/../tap.sh"
 
-PROGRAMS=${GPF_AMDGPU_PROGRAMS:-$GPF_BUILD/selftests/amdgpu}
+PROGRAMS=$GPF_BUILD/selftests/amdgpu
 GPU="GPU 0000:c3:00.0"
 ulimit -c 0
 
@@ -59,7 +59,7 @@ test_evictions_are_told_ever_more_rarely() {
 }
 
 # ROCr 5.2 does not hear of these.
-if [ -n "${GPF_AMDGPU_PROGRAMS:-}" ]; then
+if [ -n "${GPF_LATER_ROCM:-}" ]; then
 	test_a_hardware_exception_is_told_and_still_aborts() {
 		expect_status 134 "$PROGRAMS/troubled" exception
 		expect_equal $'step 1\nstep 2' "$(cat out)"
