@@ -16,7 +16,7 @@ include mk/rules.mk
 include lib/build.mk $(sort $(wildcard lib/*/build.mk))
 include $(sort $(wildcard tools/*/build.mk))
 include selftests/build.mk
-include cmake/build.mk docs/build.mk examples/build.mk
+include cmake/build.mk debian/build.mk docs/build.mk examples/build.mk
 include mk/check.mk mk/lint.mk
 
 clean:

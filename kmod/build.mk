@@ -27,6 +27,22 @@ module:
 	@$(call kbuild,$(KERNEL_BUILD),$(O)/kmod/host)
 	@echo "Built $(O)/kmod/host/gpu_printf.ko"
 
+# The sources for DKMS, and what loads the module at boot and lets users open it.
+DKMS_SOURCE ?= /usr/src/gpu-printf-$(VERSION)
+.PHONY: install-dkms install-uapi
+install-dkms:
+	for file in $(MODULE_SOURCES); do \
+		install -D -m 644 $$file $(DESTDIR)$(DKMS_SOURCE)/$$file || exit; \
+	done
+	$(call configure,kmod/dkms.conf.in) >$(DESTDIR)$(DKMS_SOURCE)/dkms.conf
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/lib/udev/rules.d kmod/60-gpu-printf.rules
+	install -d $(DESTDIR)$(PREFIX)/lib/modules-load.d
+	echo gpu_printf >$(DESTDIR)$(PREFIX)/lib/modules-load.d/gpu-printf.conf
+
+install: install-uapi
+install-uapi:
+	install -D -m 644 include/uapi/gpu_printf.h $(DESTDIR)$(INCLUDEDIR)/gpu_printf/ioctl.h
+
 # A module outside the kernel's tree must ask which kernel it is for, and only compat.h does.
 CHECKPATCH = $(KERNEL_FILES)/checkpatch.pl --no-tree --terse --show-types --file
 LINTERS += lint-module

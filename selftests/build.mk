@@ -3,7 +3,7 @@
 #   TESTS         run on this machine
 #   GUEST_TESTS   run in the QEMU guest with the module, or on a machine that has it loaded
 #   GPU_TESTS     need a GPU; `make test` runs them too, and they skip without one
-#   TEST_HELPERS  what the tests run or load; GPU_TEST_HELPERS is the same for GPU_TESTS
+#   TEST_HELPERS  what the tests run or load; also GUEST_TEST_HELPERS and GPU_TEST_HELPERS
 # A program is named as $(T)/FOLDER/NAME and linked from selftests/FOLDER/NAME.c; a script is named
 # by its path in the tree.
 
@@ -12,6 +12,7 @@ TESTS :=
 GUEST_TESTS :=
 GPU_TESTS :=
 TEST_HELPERS :=
+GUEST_TEST_HELPERS :=
 GPU_TEST_HELPERS :=
 
 # The harness is the kernel's own, and Debian ships it only inside the source tarball.
@@ -38,4 +39,4 @@ include kmod/build.mk $(sort $(wildcard selftests/*/build.mk))
 
 .PHONY: selftests guest-tests
 selftests: all $(TESTS) $(GUEST_TESTS) $(GPU_TESTS) $(TEST_HELPERS) $(GPU_TEST_HELPERS)
-guest-tests: all $(GUEST_TESTS) $(TEST_HELPERS)
+guest-tests: all $(GUEST_TESTS) $(GUEST_TEST_HELPERS)

@@ -44,9 +44,11 @@ check-module: guest-tests
 
 install-selftests: INSTALL_PATH ?= $(O)/kselftest_install
 install-selftests: guest-tests
-	mkdir -p $(INSTALL_PATH)/build
+	mkdir -p $(INSTALL_PATH)/build/selftests
 	cp -a selftests $(INSTALL_PATH)
-	cp -a $(O)/bin $(O)/lib $(T) $(INSTALL_PATH)/build
+	cp -a $(O)/bin $(O)/lib $(INSTALL_PATH)/build
+	cp -a $(sort $(dir $(filter $(T)/%,$(GUEST_TESTS) $(GUEST_TEST_HELPERS)))) \
+		$(INSTALL_PATH)/build/selftests
 	printf '#!/bin/sh\ncd "$$(dirname "$$0")" && GPF_BUILD=$$PWD/build exec %s\n' \
 		'selftests/run.sh $(GUEST_TESTS:$(O)/%=build/%)' >$(INSTALL_PATH)/run_kselftest.sh
 	chmod +x $(INSTALL_PATH)/run_kselftest.sh

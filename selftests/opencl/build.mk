@@ -6,6 +6,7 @@ GUEST_TESTS += selftests/opencl/guest.sh
 ifdef HAVE_OPENCL
 OPENCL_TEST_PROGRAMS := $(addprefix $(T)/opencl/,planted printer standin)
 TEST_HELPERS += $(OPENCL_TEST_PROGRAMS)
+GUEST_TEST_HELPERS += $(T)/opencl/printer
 
 $(call objects,$(wildcard selftests/opencl/*.c)): EXTRA_FLAGS += $(OPENCL_CFLAGS)
 $(OPENCL_TEST_PROGRAMS): private LDLIBS += $(OPENCL_LIBS)
