@@ -31,20 +31,20 @@ $(LIBGPUPRINTF_KFD).0: $(LIBGPUPRINTF)
 endif
 
 ifdef HAVE_AMD
-HSA_TOOL := $(O)/lib/libgpuprintf-hsa-tool.so
+HSA_TOOL := $(O)/lib/gpu-printf/libgpuprintf-hsa-tool.so
 HSA_TOOL_SOURCES := lib/util.c lib/amdgpu/rocr.c $(wildcard lib/amdgpu/tool/*.c lib/amdgpu/tool/*.cpp)
 
 # Debian's hsa_api_trace.h finds its neighbours only with this.
 $(call objects,lib/amdgpu/tool/hooks.cpp): EXTRA_FLAGS += -DAMD_INTERNAL_BUILD -fno-exceptions -fno-rtti
 $(HSA_TOOL): $(call objects,$(HSA_TOOL_SOURCES)) $(LIBGPUPRINTF_AMDGPU) $(LIBGPUPRINTF_AMD) \
 		$(LIBGPUPRINTF) lib/amdgpu/tool/tool.map
-	$(link) -shared -Wl,--version-script=$(filter %.map,$^),-z,nodelete,-rpath,'$$ORIGIN'
+	$(link) -shared -Wl,--version-script=$(filter %.map,$^),-z,nodelete,-rpath,'$$ORIGIN/..'
 $(call objects,tools/gpu-printf/run.c): EXTRA_FLAGS += -DHAVE_HSA_TOOL
 all: $(HSA_TOOL)
 
 .PHONY: install-hsa-tool
 install: install-hsa-tool
 install-hsa-tool: all
-	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(HSA_TOOL)
+	install -D -m 644 -t $(DESTDIR)$(LIBDIR)/gpu-printf $(HSA_TOOL)
 endif
 endif

@@ -7,7 +7,7 @@
 . "$SELFTESTS/opencl/pocl.sh"
 
 planted=$GPF_BUILD/selftests/opencl/planted
-layer=$(realpath "$GPF_BUILD/lib/libgpuprintf-opencl-layer.so")
+layer=$(realpath "$GPF_BUILD/lib/gpu-printf/libgpuprintf-opencl-layer.so")
 # A program that was built without the sanitizer needs it first, to load a layer that has it.
 sanitizer=$(ldd "$layer" | awk '/libasan/ { print $3 }')
 

@@ -24,8 +24,8 @@ test_shared_libraries_export_what_the_package_promises() {
 
 # expect_plugin NAME EXPORTS
 expect_plugin() {
-	[ -e "$GPF_BUILD/lib/$1" ] || skip "built without $1"
-	expect_equal "$2" "$(exports "$GPF_BUILD/lib/$1" | xargs)"
+	[ -e "$GPF_BUILD/lib/gpu-printf/$1" ] || skip "built without $1"
+	expect_equal "$2" "$(exports "$GPF_BUILD/lib/gpu-printf/$1" | xargs)"
 }
 
 test_the_opencl_layer_exports_only_its_entry_points() {

@@ -32,7 +32,8 @@ static int find_library(const char *name, char path[PATH_MAX])
 	if (!dladdr(gpf_last_error, &core))
 		return complain("cannot tell where libgpuprintf is");
 
-	snprintf(wanted, sizeof(wanted), "%s/%s", dirname(strdupa(core.dli_fname)), name);
+	snprintf(wanted, sizeof(wanted), "%s/gpu-printf/%s", dirname(strdupa(core.dli_fname)),
+		 name);
 	if (!realpath(wanted, path))
 		return complain("%s: %s (was it left out of the build?)", wanted, strerror(errno));
 	return 0;
