@@ -7,7 +7,7 @@ LIBGPUPRINTF := $(O)/lib/libgpuprintf.so
 LIBGPUPRINTF_STATIC := $(O)/lib/libgpuprintf.a
 
 $(call objects,$(CORE_SOURCES)): EXTRA_FLAGS += -fno-semantic-interposition
-$(call objects,lib/reader/frame.c): EXTRA_FLAGS += -ftree-vectorize
+$(call objects,lib/reader/checksum.c): EXTRA_FLAGS += -ftree-vectorize
 $(eval $(call library,gpuprintf,$(CORE_SOURCES),lib/libgpuprintf.map))
 
 # With this the build folder looks like a prefix, to `gpu-printf flags` and to CMake.

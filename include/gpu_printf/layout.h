@@ -139,10 +139,13 @@ struct gpf_frame {
 #define GPF_PAD4(bytes) (((bytes) + 3) & ~3u)
 #define GPF_VALUE_BYTES(type) GPF_PAD4(GPF_TYPE_BYTES(type))
 
+#define GPF_CHECKSUM_STEP 0x9e3779b1u
+#define GPF_CHECKSUM_FACTOR 0xc2b2ae3du
+
 /* A frame's checksum is the sum of this over its words after the seal, so lanes can share it. */
 GPF_INLINE gpf_u32 gpf_checksum_term(gpf_u32 offset, gpf_u32 word)
 {
-	gpf_u64 product = (gpf_u64)(word + offset * 0x9e3779b1u) * 0xc2b2ae3du;
+	gpf_u64 product = (gpf_u64)(word + offset * GPF_CHECKSUM_STEP) * GPF_CHECKSUM_FACTOR;
 
 	return (gpf_u32)product ^ (gpf_u32)(product >> 32);
 }

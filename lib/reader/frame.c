@@ -5,18 +5,6 @@
 #include "reader/frame.h"
 #include "util.h"
 
-bool gpf_frame_is_whole(const uint8_t *bytes, uint32_t size, uint64_t key, uint64_t position)
-{
-	const uint32_t *words = (const uint32_t *)bytes;
-	uint32_t checksum = 0;
-	uint64_t seal;
-
-	memcpy(&seal, bytes, sizeof(seal));
-	for (uint32_t i = sizeof(seal) / 4; i < size / 4; i++)
-		checksum += gpf_checksum_term(4 * i, words[i]);
-	return seal == gpf_seal(key, position, checksum);
-}
-
 /* Returns where the strings start. With no @columns it only measures. */
 static inline uint32_t lay_out(const struct gpf_parsed_frame *frame, struct gpf_column *columns)
 {

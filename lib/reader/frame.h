@@ -15,7 +15,7 @@ struct gpf_parsed_frame {
 	uint32_t count;	  /* of lines */
 };
 
-/* Whether the @size bytes are the frame that was sealed at @position. */
+/* Whether the @size bytes, a header's at least, are the frame that was sealed at @position. */
 bool gpf_frame_is_whole(const uint8_t *bytes, uint32_t size, uint64_t key, uint64_t position);
 
 /* @size is at least a header's. Returns 0, -EBADMSG or -ENOMEM, and sets no message. */
