@@ -77,6 +77,11 @@ GPF_AVX2 GPF_INLINE char *put_piece(char *out, const char *start, size_t length)
 	return out + length;
 }
 
+GPF_AVX2 GPF_INLINE char *put_text(char *out, const struct gpf_op *op)
+{
+	return op->text_length ? put_piece(out, op->text, op->text_length) : out;
+}
+
 /* With a constant @count of values, the loop over them unrolls and the texts stay in registers. */
 GPF_AVX2 GPF_INLINE char *join_rows(char *restrict out, const struct gpf_op *restrict ops,
 				    const struct gpf_pieces *restrict pieces, uint32_t count,
@@ -85,10 +90,10 @@ GPF_AVX2 GPF_INLINE char *join_rows(char *restrict out, const struct gpf_op *res
 	for (; row < end; row++) {
 #pragma GCC unroll 4
 		for (uint32_t i = 0; i < count; i++) {
-			out = put_piece(out, ops[i].text, ops[i].text_length);
+			out = put_text(out, &ops[i]);
 			out = put_piece(out, pieces[i].starts[row], pieces[i].lengths[row]);
 		}
-		out = put_piece(out, ops[count].text, ops[count].text_length);
+		out = put_text(out, &ops[count]);
 	}
 	return out;
 }

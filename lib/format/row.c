@@ -162,23 +162,36 @@ ssize_t gpf_run_rows(const struct gpf_op *ops, const struct gpf_rows *rows, uint
 	return row - first;
 }
 
-static bool stars_are_shared(const struct gpf_op *op, const struct gpf_column *columns)
+/* AMD's records each have their own copy. */
+static bool star_is_shared(const struct gpf_rows *rows, struct gpf_operand star)
 {
-	return !((op->stars & GPF_STAR_WIDTH) && columns[op->width.column].stride) &&
-	       !((op->stars & GPF_STAR_PRECISION) && columns[op->precision.column].stride);
+	int32_t first = load_star(rows->columns, star, 0);
+
+	for (size_t row = 1; row < rows->count && rows->columns[star.column].stride; row++) {
+		if (load_star(rows->columns, star, row) != first)
+			return false;
+	}
+	return true;
 }
 
-static bool is_shared(const struct gpf_op *op, const struct gpf_column *columns)
+static bool stars_are_shared(const struct gpf_op *op, const struct gpf_rows *rows)
 {
-	return op->kind != GPF_OP_END && !columns[op->value.column].stride &&
-	       stars_are_shared(op, columns);
+	return (!(op->stars & GPF_STAR_WIDTH) || star_is_shared(rows, op->width)) &&
+	       (!(op->stars & GPF_STAR_PRECISION) || star_is_shared(rows, op->precision));
 }
 
-static void fold_stars(struct gpf_op *op, const struct gpf_column *columns)
+static bool is_shared(const struct gpf_op *op, const struct gpf_rows *rows)
+{
+	return op->kind != GPF_OP_END && !rows->columns[op->value.column].stride &&
+	       stars_are_shared(op, rows);
+}
+
+static void fold_stars(struct gpf_op *op, const struct gpf_rows *rows)
 {
 	struct gpf_field field;
 
-	if (!op->stars || !stars_are_shared(op, columns) || resolve_stars(op, columns, 0, &field))
+	if (!op->stars || !stars_are_shared(op, rows) ||
+	    resolve_stars(op, rows->columns, 0, &field))
 		return;
 	op->field = field;
 	op->stars = 0;
@@ -191,14 +204,14 @@ bool gpf_fold(struct gpf_fold *fold, const struct gpf_op *op, const struct gpf_r
 
 	for (const char *text = cursor.out; reserve(&cursor, op->room); op++) {
 		cursor.out = gpf_put_text(cursor.out, op->text, op->text_length);
-		if (is_shared(op, rows->columns)) {
+		if (is_shared(op, rows)) {
 			if (!put_value(&cursor, op, rows, 0))
 				break;
 			continue;
 		}
 
 		*folded = *op;
-		fold_stars(folded, rows->columns);
+		fold_stars(folded, rows);
 		folded->text = text;
 		folded->text_length = cursor.out - text;
 		folded->room =

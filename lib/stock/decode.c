@@ -10,8 +10,7 @@
 #include "stock/buffer.h"
 #include "stock/walk.h"
 
-/* Records of one call that follow each other are columns already. A run stays in the L1 cache. */
-#define RUN_BYTES (16 << 10)
+#define SHORT_RUN 8
 #define HOLES_TOLD 16
 
 struct decoder {
@@ -29,6 +28,7 @@ struct decoder {
 
 	struct gpf_calls calls;
 	struct gpf_column columns[GPF_MAX_ARGS];
+	struct gpf_stock_gathered *gathered;
 };
 
 static __attribute__((format(printf, 4, 5))) int fail_at(const struct decoder *decoder, int error,
@@ -102,15 +102,21 @@ static int close_hole(struct decoder *decoder, const uint8_t *end)
 		    hole - decoder->buffer, end - hole);
 }
 
+static bool can_start_run(const struct decoder *decoder, const struct gpf_stock_record *record)
+{
+	return !record->alone && !decoder->checks_fill && !decoder->options.slot_size;
+}
+
+/* Records of one call that follow each other, with the same strings, are columns already. */
 GPF_INLINE uint32_t measure_run(const struct decoder *decoder,
 				const struct gpf_stock_record *record)
 {
 	const struct gpf_stock_entry *entry = record->entry;
 	const uint8_t *first = record->at, *at = first + record->length;
-	size_t left = MIN(decoder->walk.end - at, RUN_BYTES);
+	size_t left = MIN(decoder->walk.end - at, GPF_STOCK_RUN_BYTES);
 	uint32_t count = 1;
 
-	if (record->alone || decoder->checks_fill || decoder->options.slot_size)
+	if (!can_start_run(decoder, record))
 		return 1;
 	for (; left >= record->length; left -= record->length, at += record->length, count++) {
 		if (gpf_stock_word(at) != record->head)
@@ -123,11 +129,33 @@ GPF_INLINE uint32_t measure_run(const struct decoder *decoder,
 	return count;
 }
 
+/* Where HIP's strings differ from lane to lane, columns are made. Returns whether that is longer.
+ */
+static bool gather_run(struct decoder *decoder, const struct gpf_stock_record *record)
+{
+	struct gpf_stock_gathered *gathered = decoder->gathered;
+	struct gpf_stock_table *table = decoder->walk.table;
+	struct gpf_rows *rows = &decoder->calls.rows;
+
+	gpf_stock_gather_hip(&decoder->walk, record, gathered);
+	if (gathered->count <= rows->count)
+		return false;
+
+	for (uint32_t i = 0; i < record->arg_count; i++)
+		decoder->columns[i] = (struct gpf_column){ (const uint8_t *)&gathered->cells[i],
+							   record->arg_count * GPF_HIP_SLOT };
+	table->largest = MAX(table->largest, gathered->largest);
+	rows->count = gathered->count;
+	rows->strings_size = gathered->length;
+	return true;
+}
+
 /* Returns the bytes that it took, or a negative errno. */
 GPF_INLINE ssize_t put_run(struct decoder *decoder, const struct gpf_stock_record *record)
 {
 	struct gpf_stock_entry *entry = record->entry;
 	struct gpf_calls *calls = &decoder->calls;
+	size_t taken;
 	int err;
 
 	if (unlikely(!entry->site || entry->site->source.arg_count != record->arg_count) &&
@@ -148,6 +176,13 @@ GPF_INLINE ssize_t put_run(struct decoder *decoder, const struct gpf_stock_recor
 	calls->rows.strings = (const char *)record->at;
 	calls->rows.strings_size = record->length;
 	calls->rows.count = measure_run(decoder, record);
+	taken = (size_t)calls->rows.count * record->length;
+	if (entry->hip && entry->string_count && calls->rows.count < SHORT_RUN &&
+	    can_start_run(decoder, record) &&
+	    gpf_stock_same_hip_call(record, record->at + taken,
+				    decoder->walk.end - record->at - taken) &&
+	    gather_run(decoder, record))
+		taken = decoder->gathered->length;
 	calls->flags &= ~GPF_RECORD_STDERR;
 	if (entry->hip) {
 		calls->flags |= record->head & GPF_HIP_STDERR ? GPF_RECORD_STDERR : 0;
@@ -163,7 +198,7 @@ GPF_INLINE ssize_t put_run(struct decoder *decoder, const struct gpf_stock_recor
 			record->at - decoder->buffer);
 	}
 	decoder->records += calls->rows.count;
-	return err ? -abs(err) : (ssize_t)calls->rows.count * record->length;
+	return err ? -abs(err) : (ssize_t)taken;
 }
 
 /* Returns the bytes to skip, or a negative errno if @record is no hole. */
@@ -337,11 +372,13 @@ static int decode_slots(struct decoder *decoder)
 ssize_t gpf_stock_decode(struct gpf_stock_table *table, const void *buffer, size_t size,
 			 const struct gpf_stock_options *options, struct gpf_sink *sink)
 {
+	struct gpf_stock_gathered gathered;
 	struct decoder decoder = {
 		.walk = { .table = table, .budget = size + (1 << 24) },
 		.sink = sink,
 		.buffer = buffer,
 		.size = size,
+		.gathered = &gathered,
 	};
 	struct gpf_stock_options *given = &decoder.options;
 	int err = gpf_copy_options(given, sizeof(*given), options);

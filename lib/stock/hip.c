@@ -2,7 +2,12 @@
 /* Find the arguments of a HIP record. A string takes the room it needs, and a null one none. */
 #include "stock/walk.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #define SEARCH_STEPS 4096
+#define PREFETCH_BYTES 2048
 
 /* A search for the strings that were null. */
 struct search {
@@ -19,9 +24,33 @@ static uint32_t padded(uint32_t length)
 	return (length + GPF_HIP_SLOT) & -GPF_HIP_SLOT;
 }
 
+#ifdef __SSE2__
+GPF_INLINE uint32_t find_zeros(const uint8_t *at)
+{
+	return _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((const void *)at), (__m128i){}));
+}
+#endif
+
+/* As strnlen(), which takes longer to call than most strings take to measure. */
+GPF_INLINE size_t measure_text(const uint8_t *text, size_t room)
+{
+#ifdef __SSE2__
+	if (likely(room >= 64)) {
+		uint64_t zeros = find_zeros(text) | find_zeros(text + 16) << 16;
+
+		if (!zeros)
+			zeros = (uint64_t)(find_zeros(text + 32) | find_zeros(text + 48) << 16)
+				<< 32;
+		if (likely(zeros))
+			return __builtin_ctzll(zeros);
+	}
+#endif
+	return strnlen((const char *)text, room);
+}
+
 static uint32_t text_length(const struct gpf_stock_record *record, uint32_t offset)
 {
-	return strnlen((const char *)record->at + offset, record->length - offset);
+	return measure_text(record->at + offset, record->length - offset);
 }
 
 /* A number that is taken for a string tends to start with one of these. */
@@ -172,4 +201,63 @@ enum gpf_stock_verdict gpf_stock_lay_out_hip(struct gpf_stock_walk *walk,
 		place_with_nulls(walk, record);
 	record->alone |= !fits || odd;
 	return verdict;
+}
+
+/* Whether the arguments fill the record exactly. All offsets count from @base, which has @room. */
+GPF_INLINE bool gather_record(const struct gpf_stock_arg *args, size_t count, const uint8_t *base,
+			      size_t room, size_t offset, size_t end, uint64_t *restrict cells)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct gpf_string string = { .offset = offset };
+
+		if (offset + GPF_HIP_SLOT > end)
+			return false;
+		if (args[i].type != GPF_STRING) {
+			cells[i] = GPF_LOAD(uint64_t, base + offset);
+			offset += GPF_HIP_SLOT;
+			continue;
+		}
+		string.length = measure_text(base + offset, room - offset);
+		if (unlikely((int8_t)base[offset] < ' ') && string.length &&
+		    is_odd_start(base[offset]))
+			return false;
+		cells[i] = GPF_LOAD(uint64_t, &string);
+		offset += padded(string.length);
+	}
+	return offset == end;
+}
+
+GPF_INLINE void gather(const struct gpf_stock_record *first, size_t arg_count, size_t room,
+		       struct gpf_stock_gathered *restrict rows)
+{
+	size_t most = GPF_STOCK_CELLS / arg_count, count, done = 0, largest = 0;
+	const uint8_t *base = first->at;
+
+	for (count = 0; count < most && gpf_stock_same_hip_call(first, base + done, room - done);
+	     count++) {
+		size_t length = GPF_HIP_LENGTH(gpf_stock_word(base + done));
+
+		/* Each length must be read before the next can be, so a miss would stall all. */
+		__builtin_prefetch(base + done + PREFETCH_BYTES);
+		if (length > room - done ||
+		    !gather_record(first->entry->args, arg_count, base, room, done + GPF_HIP_HEAD,
+				   done + length, rows->cells + count * arg_count))
+			break;
+		done += length;
+		largest = MAX(largest, length);
+	}
+	rows->count = count;
+	rows->length = done;
+	rows->largest = largest;
+}
+
+void gpf_stock_gather_hip(const struct gpf_stock_walk *walk, const struct gpf_stock_record *first,
+			  struct gpf_stock_gathered *rows)
+{
+	size_t room = MIN(walk->end - first->at, GPF_STOCK_RUN_BYTES);
+
+	if (first->arg_count == 1)
+		gather(first, 1, room, rows);
+	else
+		gather(first, first->arg_count, room, rows);
 }

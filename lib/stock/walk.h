@@ -17,6 +17,8 @@
 #define GPF_HIP_LENGTH(control) ((control) >> 2)
 
 #define GPF_STOCK_SUMS 512
+#define GPF_STOCK_CELLS 512
+#define GPF_STOCK_RUN_BYTES (16 << 10) /* a run of records stays in the L1 cache */
 
 struct gpf_stock_walk {
 	struct gpf_stock_table *table;
@@ -62,6 +64,15 @@ static inline uint32_t gpf_stock_word(const uint8_t *at)
 static inline bool gpf_stock_is_blank(const struct gpf_stock_walk *walk, uint32_t word)
 {
 	return !word || word == walk->fill;
+}
+
+/* Does the record @at start as the hashed HIP record @first does, but for its length? */
+static inline bool gpf_stock_same_hip_call(const struct gpf_stock_record *first, const uint8_t *at,
+					   size_t room)
+{
+	return room >= GPF_HIP_HEAD &&
+	       !((gpf_stock_word(at) ^ first->head) & (GPF_HIP_STDERR | GPF_HIP_HASHED)) &&
+	       GPF_LOAD(uint64_t, at + 4) == first->entry->key;
 }
 
 static inline enum gpf_stock_verdict gpf_stock_identify_hip(const struct gpf_stock_walk *walk,
@@ -155,6 +166,18 @@ GPF_INLINE enum gpf_stock_verdict gpf_stock_lay_out(struct gpf_stock_walk *walk,
 		return GPF_STOCK_GOOD;
 	return gpf_stock_lay_out_opencl(walk, record);
 }
+
+/* The arguments of HIP records of one call that follow each other, a row for each. */
+struct gpf_stock_gathered {
+	uint32_t count;
+	uint32_t length; /* of all those records */
+	uint32_t largest;
+	uint64_t cells[GPF_STOCK_CELLS]; /* a string's offset counts from the first record */
+};
+
+/* Gather from the hashed record @first on, for as long as the records leave no doubt. */
+void gpf_stock_gather_hip(const struct gpf_stock_walk *walk, const struct gpf_stock_record *first,
+			  struct gpf_stock_gathered *rows);
 
 /* Is any whole word of these bytes the fill? */
 bool gpf_stock_has_fill(const struct gpf_stock_walk *walk, const uint8_t *at, size_t length);

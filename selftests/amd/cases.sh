@@ -37,6 +37,27 @@ test_random_hip_calls() {
 	random_case hip hip any 0 a5a5a5a5
 }
 
+test_hip_strings_and_stars_that_differ_from_lane_to_lane() {
+	local text='\t123456789 123456789 123456789 123456789 123456789 123456789 123456789 123456789'
+
+	cat >lanes.hip <<-EOF
+		kernel void k(int one, int item)
+		{
+			const char *text = "$text" + item * 7 % 81;
+
+			printf("%.*f %s|%d\n", item / 200, item / 8.0, item % 97 ? text : 0, item);
+		}
+	EOF
+	python3 - >expected <<-EOF
+		for item in range(900):
+		    text = "$text"[item * 7 % 81:] if item % 97 else "(null)"
+		    print("%.*f %s|%d" % (item // 200, item / 8, text, item))
+	EOF
+	lower lanes.hip lanes
+	replay lanes -i 900 -s $((1 << 17)) -f a5a5a5a5
+	expect_text expected --code lanes.hsaco lanes.bin
+}
+
 test_json_keeps_the_types() {
 	cat >typed.cl <<-'EOF'
 		kernel void k(int one, int item)
