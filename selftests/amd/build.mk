@@ -3,7 +3,7 @@
 TESTS += $(T)/amd/stock
 
 ifdef HAVE_AMD
-TESTS += selftests/amd/cases.sh selftests/amd/containers.sh selftests/amd/damage.sh
+TESTS += $(addprefix selftests/amd/,cases.sh containers.sh damage.sh limits.sh)
 TEST_HELPERS += $(T)/amd/replay $(T)/amd/random_kernel $(T)/amd/example
 $(T)/amd/replay: private LDLIBS += -rdynamic
 $(T)/amd/random_kernel: private LDLIBS += -lm

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-FORMAT_TESTS := $(T)/format/glibc
-TESTS += $(FORMAT_TESTS)
-$(FORMAT_TESTS): private LDLIBS += -lm
+TESTS += $(addprefix $(T)/format/,glibc markers costs)
+$(T)/format/glibc: private LDLIBS += -lm
+$(T)/format/costs: private LDLIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray
+$(call objects,selftests/format/markers.c): EXTRA_FLAGS += -Wno-format

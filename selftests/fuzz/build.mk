@@ -12,7 +12,7 @@ FUZZ_HELPERS := $(T)/fuzz/entries $(if $(shell command -v $(FUZZ_CC)),$(FUZZERS)
 TEST_HELPERS += $(FUZZ_HELPERS)
 
 $(FUZZ_OBJ)/%.o: %.c
-	$(call compile,FUZZ_CC,$(GPF_CPPFLAGS) -Iselftests -std=gnu11 -Wno-gnu $(FUZZ_FLAGS) $(EXTRA_FLAGS))
+	$(call compile,FUZZ_CC,$(GPF_CPPFLAGS) -Iselftests -std=gnu11 $(WARNINGS) $(FUZZ_FLAGS) $(EXTRA_FLAGS))
 $(FUZZ_OBJ)/all.a: $(patsubst %.c,$(FUZZ_OBJ)/%.o,$(CORE_SOURCES) $(AMD_SOURCES) selftests/fuzz/fuzz.c)
 	$(archive)
 $(FUZZERS): $(T)/fuzz/%: $(FUZZ_OBJ)/selftests/fuzz/%.o $(FUZZ_OBJ)/all.a

@@ -66,18 +66,22 @@ void fuzz_sinks(void (*decode)(struct gpf_sink *sink, void *data), void *data)
 {
 	size_t total = 0;
 	struct gpf_sink_options options = { sizeof(options), take_note, &total, .threads = 1 };
-	int null = open("/dev/null", O_WRONLY);
-	struct gpf_sink *sinks[3];
+	struct gpf_sink *sink;
+	int null;
 
-	if (gpf_sink_to_callback(take_record, &options, &sinks[0]) ||
-	    gpf_sink_to_fd(null, &options, &sinks[1]) ||
-	    gpf_sink_to_capture(null, &options, &sinks[2]))
+	if (gpf_sink_to_callback(take_record, &options, &sink))
 		abort();
-	for (size_t i = 0; i < ARRAY_SIZE(sinks); i++) {
-		if (total <= ENOUGH_TEXT)
-			decode(sinks[i], data);
-		gpf_sink_free(sinks[i]);
-	}
+	decode(sink, data);
+	gpf_sink_free(sink);
+
+	/* The others' large buffers are slow to make, so only some inputs go to them too. */
+	if (total > ENOUGH_TEXT || total % 8 > 1 || !total)
+		return;
+	null = open("/dev/null", O_WRONLY);
+	if ((total % 8 ? gpf_sink_to_fd : gpf_sink_to_capture)(null, &options, &sink))
+		abort();
+	decode(sink, data);
+	gpf_sink_free(sink);
 	close(null);
 }
 

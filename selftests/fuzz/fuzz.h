@@ -28,7 +28,7 @@ void fuzz_free(struct part *parts, size_t count);
 /* A file with these bytes, to be read from its start. */
 int fuzz_file(const void *bytes, size_t size);
 
-/* Have @decode fill each kind of sink. */
+/* Have @decode fill a callback sink, and perhaps another kind. */
 void fuzz_sinks(void (*decode)(struct gpf_sink *sink, void *data), void *data);
 
 /* Read a code object, or whatever holds some, and use all that it gives. */
