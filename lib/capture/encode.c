@@ -235,6 +235,7 @@ static uint8_t *put_place(uint8_t *at, struct segment *segment, const struct gpf
 	};
 	uint32_t changed = 0;
 
+#pragma GCC unroll 16
 	for (int i = 0; i < GPF_FIELDS; i++)
 		changed |= (fields[i] != segment->fields[i]) << i;
 	at = gpf_put_varint(at, changed << 1 | 1);
@@ -249,38 +250,33 @@ static uint8_t *put_place(uint8_t *at, struct segment *segment, const struct gpf
 	return at;
 }
 
-/* Each value is read once, since it may be in a queue. */
-static void load_word(uint32_t *values, const struct gpf_column *column, uint32_t count,
-		      uint32_t word, uint32_t bytes)
+/* A value of one or two bytes is stored as a word. */
+static struct gpf_column widen(uint32_t *words, struct gpf_column column, uint32_t count,
+			       uint32_t bytes)
 {
-	const uint8_t *at = column->values + 4 * word;
+	for (uint32_t row = 0; row < (column.stride ? count : 1); row++) {
+		const uint8_t *at = gpf_cell(&column, row);
 
-	if (column->stride == 4 && bytes == 4) {
-		memcpy(values, at, 4 * count);
-		return;
+		words[row] = bytes == 2 ? GPF_LOAD(uint16_t, at) : *at;
 	}
-	for (uint32_t row = 0; row < count; row++, at += column->stride) {
-		if (likely(bytes >= 4))
-			values[row] = GPF_LOAD(uint32_t, at);
-		else
-			values[row] = bytes == 2 ? GPF_LOAD(uint16_t, at) : *at;
-	}
+	return (struct gpf_column){ (const uint8_t *)words, column.stride ? sizeof(*words) : 0 };
 }
 
 /* Returns the word's GPF_WORD_* bits. */
-static uint8_t put_word(uint8_t **at, const uint32_t *values, uint32_t count, uint32_t *last)
+static uint8_t put_word(uint8_t **at, struct gpf_column words, uint32_t count, uint32_t *last)
 {
+	uint32_t first = GPF_LOAD(uint32_t, words.values);
 	uint8_t code = 0, *start;
 
-	if (values[0] != *last) {
-		*at = gpf_put_varint(*at, gpf_zigzag((int32_t)(values[0] - *last)));
-		*last = values[0];
+	if (first != *last) {
+		*at = gpf_put_varint(*at, gpf_zigzag((int32_t)(first - *last)));
+		*last = first;
 		code = GPF_WORD_MOVED;
 	}
-	if (count == 1)
+	if (count == 1 || !words.stride)
 		return code;
 	start = *at;
-	*at = gpf_strand_pack(start, values, count);
+	*at = gpf_strand_pack(start, first, words, count);
 	return *at == start ? code : code | GPF_WORD_VARIES;
 }
 
@@ -288,21 +284,21 @@ static uint8_t *put_args(uint8_t *at, struct capture_sink *sink, const struct gp
 			 uint32_t *last)
 {
 	const struct gpf_site_source *site = &calls->site->source;
-	uint32_t values[GPF_CALL_ROWS] = {}, done = 0;
+	uint32_t widened[GPF_CALL_ROWS], count = calls->rows.count, done = 0;
 	uint8_t *codes = NULL;
 
 	for (uint32_t i = 0; i < site->arg_count; i++) {
-		uint32_t count = sink->columns[i].stride ? calls->rows.count : 1;
 		uint32_t words = gpf_type_words(site->types[i]);
+		struct gpf_column column = sink->columns[i];
 
-		for (uint32_t word = 0; word < words; word++, done++) {
+		if (unlikely(words && GPF_TYPE_BYTES(site->types[i]) < 4))
+			column = widen(widened, column, count, GPF_TYPE_BYTES(site->types[i]));
+		for (; words; words--, done++, column.values += 4) {
 			if (done % 4 == 0) {
 				codes = at++;
 				*codes = 0;
 			}
-			load_word(values, &sink->columns[i], count, word,
-				  GPF_TYPE_BYTES(site->types[i]));
-			*codes |= put_word(&at, values, count, &last[done]) << 2 * (done % 4);
+			*codes |= put_word(&at, column, count, &last[done]) << 2 * (done % 4);
 		}
 	}
 	return at;

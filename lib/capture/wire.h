@@ -148,8 +148,11 @@ struct gpf_strand {
 	const uint8_t *bits;
 };
 
-/* Write what follows GPF_WORD_VARIES. If the rows are all the same, write nothing. */
-uint8_t *gpf_strand_pack(uint8_t *at, const uint32_t *values, uint32_t count);
+/*
+ * Write what follows GPF_WORD_VARIES, or nothing if the rows are all the same. They may be in a
+ * queue, so each is read once, and the caller has read the @first.
+ */
+uint8_t *gpf_strand_pack(uint8_t *at, uint32_t first, struct gpf_column words, uint32_t count);
 
 void gpf_strand_unpack(const struct gpf_strand *strand, uint32_t count, uint32_t *values,
 		       size_t stride);
