@@ -148,12 +148,13 @@ static int start_command(struct record *record)
 }
 
 /* So that a wrong pid does not cost the capture that is there. */
-static int find_queues(struct queues *queues)
+static int find_queues(struct reading *reading)
 {
+	struct queues *queues = &reading->queues;
+	bool may_come = !queues_are_chosen(queues) || (queues->pid && !kill(queues->pid, 0));
+
 	queues_scan(queues);
-	if (queues->count || !queues_are_chosen(queues))
-		return 0;
-	if (queues->pid && !kill(queues->pid, 0))
+	if (queues->count || (may_come && reading->mode != GPF_READ_SNAPSHOT))
 		return 0;
 	queues_explain_none(queues);
 	return EXIT_FAILURE;
@@ -207,7 +208,7 @@ static int record(int argc, char **argv)
 	if (record.command)
 		status = open_output(&record) ?: record_command(&record);
 	else
-		status = find_queues(queues) ?: open_output(&record) ?: save(&record);
+		status = find_queues(&record.reading) ?: open_output(&record) ?: save(&record);
 	free(record.path);
 	return queues_close(queues) && !status ? EXIT_FAILURE : status;
 }
