@@ -6,8 +6,8 @@ import ctypes
 import pathlib
 import subprocess
 
-import torch  # type: ignore[import-not-found]
-from torch.utils import cpp_extension  # type: ignore[import-not-found]
+import torch
+from torch.utils import cpp_extension
 
 
 def flags(*options: str) -> list[str]:
