@@ -1,0 +1,53 @@
+gpu-printf-flags(1)
+
+; SPDX-License-Identifier: MIT
+
+# NAME
+
+gpu-printf-flags - print the flags to compile and link with
+
+# SYNOPSIS
+
+*gpu-printf flags* *--nvcc* | *--hipcc* | *--cxx* [*--drop-in*] [*--cflags* | *--libs*]
+
+# DESCRIPTION
+
+Prints, on one line, the flags with which a GPU program uses the headers and
+libraries that belong to this copy of the tool. pkg-config cannot carry them, since
+nvcc refuses *-Wl,* and *-pthread*. Host code alone can use *pkg-config gpuprintf*,
+and CMake projects *find_package(gpuprintf)*.
+
+# OPTIONS
+
+*--nvcc*
+	For nvcc.
+
+*--hipcc*
+	For hipcc or clang, and for linking what they compiled for AMD GPUs.
+
+*--cxx*
+	For gcc or clang: host code, and linking what nvcc compiled.
+
+*--drop-in*
+	Take over the device's *printf* calls, with no change to the source. Host code
+	keeps its own.
+
+*--cflags*, *--libs*
+	Only the flags to compile with, or only those to link with.
+
+# EXIT STATUS
+
+0 when done. 1 if the headers or libraries are not installed, or their path has a
+space or a comma. 2 for wrong usage.
+
+# EXAMPLES
+
+	nvcc app.cu $(gpu-printf flags --nvcc --drop-in)
+
+	hipcc app.hip $(gpu-printf flags --hipcc --drop-in)
+
+	g++ main.o kernels.o $(gpu-printf flags --cxx) -lcudart
+
+# SEE ALSO
+
+*gpu-printf*(1), *gpu-printf-run*(1)

@@ -1,0 +1,71 @@
+gpu-printf-record(1)
+
+; SPDX-License-Identifier: MIT
+
+# NAME
+
+gpu-printf-record - save calls, unformatted, as a capture
+
+# SYNOPSIS
+
+*gpu-printf record* *-o* _FILE_ [_OPTION_...] *--* _COMMAND_ [_ARG_...]
+
+*gpu-printf record* *-o* _FILE_ [*--snapshot*] [_OPTION_...]
+
+# DESCRIPTION
+
+Saves calls with their formats, arguments and origins, and the notes of lost
+lines. *gpu-printf-show*(1) reads the capture on any machine, without the program.
+A capture that is cut short yields every call that is whole.
+
+With a _COMMAND_, it consumes each queue of the command and its descendants from
+the first line on, so those lines go to the capture and not to stdout. A queue for
+which the program itself names an output is only followed.
+
+Without one, it saves what the chosen queues hold and goes on until they end, or
+until it is interrupted. It consumes a live queue that has no consumer, and follows
+the others. A follower does not slow the program, so it can miss lines; it notes
+how many.
+
+After a second, a line on the terminal shows the progress.
+
+# OPTIONS
+
+*-o*, *--output* _FILE_
+	The capture. %r is the rank under *mpirun*(1) or *srun*(1), %p the pid of the
+	command or of *--pid*, %h the host, and %% a percent sign. *-* is standard
+	output, and sends the command's own to stderr.
+
+*--snapshot*
+	Save what the queues hold now, and consume nothing.
+
+*--pid*, *--queue*, *--rank*, *--device*
+	Choose queues, as in *gpu-printf-show*(1).
+
+*--launch*, *--block*, *--thread*, *--site*, *--since*, *--until*, *--tail*
+	Choose calls, as in *gpu-printf-show*(1).
+
+# ENVIRONMENT
+
+For the command, *GPU_PRINTF_OUTPUT* is unset, and *GPU_PRINTF_RECORDER* names the
+local socket on which the recorder takes new queues.
+
+# EXIT STATUS
+
+That of _COMMAND_, or 128 plus the number of the signal that killed it; 127 if it
+was not found, and 126 if it could not be run. Otherwise 1 if the capture could not
+be written, and 2 for wrong usage.
+
+# EXAMPLES
+
+	gpu-printf record -o run.gpc -- ./solver
+
+	gpu-printf record -o hang.gpc --snapshot --pid 4242
+
+	mpirun -n 4 gpu-printf record -o rank%r.gpc -- ./solver
+
+	gpu-printf record -o - -- ./solver | zstd >run.gpc.zst
+
+# SEE ALSO
+
+*gpu-printf*(1), *gpu-printf-show*(1)

@@ -1,0 +1,43 @@
+gpu-printf-rm(1)
+
+; SPDX-License-Identifier: MIT
+
+# NAME
+
+gpu-printf-rm - remove the queues of programs that have ended
+
+# SYNOPSIS
+
+*gpu-printf rm* [_OPTION_...] [_ID_...]
+
+*gpu-printf rm* *--all*
+
+# DESCRIPTION
+
+Removes orphans. A queue whose owner still runs is never removed. Orphans also go
+by themselves, oldest first, when a user's are over their budget.
+
+Ids and *--all* need no look inside a queue, so they remove damaged ones too.
+
+# OPTIONS
+
+*-a*, *--all*
+	Remove every orphan that *gpu-printf-list*(1) would show.
+
+*--pid*, *--queue*, *--rank*, *--device*
+	Choose queues, as in *gpu-printf-show*(1).
+
+# EXIT STATUS
+
+0 when done, 1 if a queue that was named does not exist or is live, and 2 for wrong
+usage.
+
+# EXAMPLES
+
+	gpu-printf rm --pid 4242
+
+	gpu-printf rm --all
+
+# SEE ALSO
+
+*gpu-printf*(1), *gpu-printf-list*(1)

@@ -1,0 +1,147 @@
+gpu-printf-show(1)
+
+; SPDX-License-Identifier: MIT
+
+# NAME
+
+gpu-printf-show - print what queues, captures or core dumps hold
+
+# SYNOPSIS
+
+*gpu-printf show* [_OPTION_...] [_FILE_...]
+
+# DESCRIPTION
+
+Prints what the user's queues hold, consumed or not, merged by time. It consumes
+nothing and does not slow the program. With no option the output is the text that
+printf would have made. Events, such as a GPU's fault, and notes of lost lines go
+to stderr.
+
+With files it reads those instead, and merges them by time. A _FILE_ is a capture
+from *gpu-printf-record*(1), a copy of a queue's file, a devcoredump of the
+module's, or a program's core dump. *-* is standard input, for all but a core.
+
+A pipe or a file gets the exact bytes. A terminal gets control bytes, other than
+newline and tab, and bytes that are not UTF-8, as \\xNN.
+
+*-f*, *--follow*
+	Go on with new lines and new queues, until the chosen ones have ended. With a
+	capture, go on until its recorder has finished it.
+
+# CHOOSING
+
+A _RANGE_ is 3, 2-5, 8- or \*. A call must meet each option that is given. An
+option that is repeated, other than *--pid* and *--tail*, adds more.
+
+*-p*, *--pid* _PID_
+	The queues of this process, live or dead.
+
+*-q*, *--queue* _ID_
+	This queue.
+
+*--rank* _RANGE_
+	These ranks of an MPI or Slurm job.
+
+*--device* _TEXT_
+	Devices with this in their name, in any case.
+
+*--launch* _RANGE_
+	These launches.
+
+*--block* _X_[,_Y_[,_Z_]]
+	These blocks. Each axis is a range, and one that is left out is all.
+
+*--thread* _X_[,_Y_[,_Z_]]
+	These threads of a block, or host threads by their ids.
+
+*--site* _GLOB_[:_RANGE_]
+	Calls in a file or function that matches, and on these lines. Any leading
+	folders of the file can be left out.
+
+*--since* _TIME_, *--until* _TIME_
+	Calls from, or up to, a local time (14:05, 14:05:09.25, 2025-03-01T14:05), a
+	while ago (200ms, 1.5s, 5m, 2h), or a number of nanoseconds since 1970. A time
+	of day is the one nearest to the first call.
+
+*-n*, *--tail* _N_
+	The last _N_ of the chosen calls. With *--follow*, those and all later ones;
+	the two go together for queues, and not for files.
+
+# SHOWING
+
+*--prefix*[=_FIELDS_]
+	Start each line with where it came from. _FIELDS_ is a list, with commas, of
+	time, host, rank, pid, queue, launch, block, thread and site. The default is
+	all but host and launch.
+
+*--by-thread*
+	Print all of one thread's text and then the next one's, which joins a line
+	that a thread built from several calls. It holds at most 4 GiB of text.
+
+*--fold*
+	Print lanes that say the same thing once, with a count such as [x32].
+
+*--last*
+	Print each thread's last line, grouped by site with the smallest group last.
+	Then say which blocks are silent, and how many lines were overwritten.
+
+*--sites*
+	Count the calls and the bytes of text of each call site.
+
+*--json*
+	Print one JSON object a call, or with *--sites* a site. It goes with
+	*--last* too.
+
+*--color*[=_WHEN_]
+	*auto* (the default), *always* or *never*. *auto* means on a terminal, unless
+	*NO_COLOR* is set.
+
+# JSON
+
+A key whose value the writer did not supply is left out.
+
+*text*, *text_hex*
+	The text. If it is not UTF-8, each bad byte is U+FFFD in *text*, and
+	*text_hex* has the exact bytes.
+
+*time_ns*, *host*, *rank*, *pid*, *program*, *queue*, *device*, *label*
+	When, since 1970, and from which queue.
+
+*launch*, *block*, *thread*
+	The last two are [x, y, z].
+
+*file*, *line*, *function*, *format*
+	The call site.
+
+*args*, *types*
+	The arguments, and a type for each, such as i32, u64, f64, f32x4, string or
+	pointer. Integers have all their digits. A pointer is a string in hex, a null
+	string is null, and a float that is not finite is "nan", "inf" or "-inf".
+
+*event*, *error*, *stderr*, *unconfirmed*
+	Present, and true, for a host event, one that is a failure, a print meant for
+	stderr, and a record of a dispatch that never ended.
+
+# EXIT STATUS
+
+0 when done, also if lines were lost or the reader of the output has gone. 1 if
+the pid has no queue, the output cannot be written, or some input is damaged or
+cut short; all that can be read is still printed. 2 for wrong usage.
+
+# EXAMPLES
+
+Where is a hung kernel stuck?
+
+	gpu-printf show --pid 4242 --last
+
+What did one thread do before that?
+
+	gpu-printf show --pid 4242 --block 5 --thread 77 --tail 20 --prefix
+
+A job's captures, merged:
+
+	gpu-printf show --prefix rank\*.gpc
+
+# SEE ALSO
+
+*gpu-printf*(1), *gpu-printf-drain*(1), *gpu-printf-record*(1)
