@@ -13,7 +13,6 @@
 
 #define MAX_LANES 64
 #define STACK_SIZE (128 << 10)
-#define BLOCKS_AT_A_TIME 2
 
 enum stop {
 	GATHERING,
@@ -177,6 +176,11 @@ static void run_block(void)
 	}
 }
 
+static uint32_t resident_blocks(const struct wave_launch *launch)
+{
+	return launch->resident ?: 2;
+}
+
 static void *wave_main(void *data)
 {
 	uint32_t count;
@@ -185,7 +189,7 @@ static void *wave_main(void *data)
 	count = MIN(wave->launch->lanes, wave->launch->threads - wave->first_thread);
 	for (wave->current = 0; wave->current < count; wave->current++)
 		make_lane(&wave->lanes[wave->current]);
-	for (; wave->block < wave->launch->blocks; wave->block += BLOCKS_AT_A_TIME)
+	for (; wave->block < wave->launch->blocks; wave->block += resident_blocks(wave->launch))
 		run_block();
 	for (uint32_t i = 0; i < count; i++)
 		free(wave->lanes[i].stack);
@@ -197,11 +201,11 @@ void wave_run(const struct wave_launch *launch)
 	static uint32_t launches;
 	uint32_t number = __atomic_add_fetch(&launches, 1, __ATOMIC_RELAXED);
 	uint32_t per_block = howmany(launch->threads, launch->lanes);
-	uint32_t count = per_block * MIN(launch->blocks, BLOCKS_AT_A_TIME);
+	uint32_t count = per_block * MIN(launch->blocks, resident_blocks(launch));
 	struct wave *waves = calloc(count, sizeof(*waves));
-	pthread_barrier_t barriers[BLOCKS_AT_A_TIME];
+	pthread_barrier_t barriers[resident_blocks(launch)];
 
-	for (int i = 0; i < BLOCKS_AT_A_TIME; i++)
+	for (uint32_t i = 0; i < resident_blocks(launch); i++)
 		pthread_barrier_init(&barriers[i], NULL, per_block);
 	for (uint32_t i = 0; waves && i < count; i++) {
 		waves[i].launch = launch;

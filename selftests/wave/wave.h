@@ -19,12 +19,13 @@ struct wave_launch {
 	void (*kernel)(void *data);
 	void *data;
 	uint32_t blocks;
-	uint32_t threads; /* in a block; the last wave may be partial */
-	uint32_t lanes;	  /* in a wave: 1 to 64 */
-	uint32_t seed;	  /* if not 0, lanes reach the writer in random groups */
+	uint32_t threads;  /* in a block; the last wave may be partial */
+	uint32_t lanes;	   /* in a wave: 1 to 64 */
+	uint32_t seed;	   /* if not 0, lanes reach the writer in random groups */
+	uint32_t resident; /* blocks that run at a time; 0 is two */
 };
 
-/* Returns when the kernel has ended. Two blocks run at a time. */
+/* Returns when the kernel has ended. */
 void wave_run(const struct wave_launch *launch);
 
 /* For kernels. */
