@@ -1,5 +1,12 @@
 # SPDX-License-Identifier: MIT
 
-TESTS += selftests/tool/only.sh
+TESTS += $(T)/tool/round_trip $(addprefix selftests/tool/,queues.sh select.sh only.sh views.sh \
+	record.sh captures.sh dumps.sh doctor.sh manual.sh tutorial.sh)
+GUEST_TESTS += selftests/tool/with_module.sh
+GPU_TESTS += selftests/tool/tutorial_on_gpu.sh
+
 TEST_HELPERS += $(T)/tool/printer
 $(T)/tool/printer: $(call objects,selftests/tool/kernels.c) $(WAVE)
+
+# Only for the linter: tutorial.sh compiles it, since the sanitizers would make it too slow.
+$(call objects,selftests/tool/rod.cpp): EXTRA_FLAGS += -I.

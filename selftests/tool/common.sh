@@ -37,3 +37,33 @@ running() {
 queue_of() {
 	gpu-printf list --pid "$1" | awk 'NR > 1 { print $1 }'
 }
+
+# With the module all of the user's queues are in one list, and `rm --all` would remove real ones.
+need_private_queues() {
+	[ ! -e /dev/gpu_printf ] || skip_all "the module is loaded, so a test has no queues to itself"
+}
+
+# recorded FILE STEP...
+recorded() {
+	gpu-printf record -o "$1" -- printer "${@:2}"
+}
+
+# on_terminal COMMAND_LINE: what it writes to a terminal
+on_terminal() {
+	TERM=xterm SHELL=/bin/bash script -qec "$1" /dev/null | sed 's/\r$//'
+}
+
+has_lines() {
+	[ "$(wc -l <"$2")" -ge "$1" ]
+}
+
+has_consumer() {
+	gpu-printf list --pid "$1" --json | grep -q '"consumer":true'
+}
+
+# in_gdb COMMAND GDB_ARG...: leaves what the command prints in the file shown
+in_gdb() {
+	gdb -batch -nx --readnever -iex 'set auto-solib-add off' -iex 'set debuginfod enabled off' \
+		-x "$GPF_SOURCE/tools/gdb/gpu_printf.py" "${@:2}" -ex 'echo START\n' -ex "$1" 2>&1 |
+		sed '0,/^START$/d' >shown
+}

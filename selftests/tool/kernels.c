@@ -45,14 +45,24 @@ static void stuck_kernel(void *unused __attribute__((unused)))
 		gpu_printf("waiting\n");
 }
 
+/* Columns that are shared, that count, and that jump, of each size. */
+static void mixed_kernel(void *unused __attribute__((unused)))
+{
+	static const char *const names[] = { "zero", "one", "" };
+	unsigned int thread = wave_thread();
+
+	if (thread % 5 != 3)
+		gpu_printf("%s %u %hd %lx %.3f %s\n", "same", thread, (short)(thread * thread),
+			   thread * thread * 0x9e3779b97f4a7c15, thread / 7.0, names[thread % 3]);
+}
+
 static const struct {
 	const char *name;
 	void (*kernel)(void *data);
 	int arg_count;
 } kernels[] = {
-	{ "count", count_kernel, 3 },
-	{ "pieces", pieces_kernel, 2 },
-	{ "parity", parity_kernel, 2 },
+	{ "count", count_kernel, 3 }, { "pieces", pieces_kernel, 2 },
+	{ "mixed", mixed_kernel, 2 }, { "parity", parity_kernel, 2 },
 	{ "stuck", stuck_kernel, 2 },
 };
 

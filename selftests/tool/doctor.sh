@@ -1,0 +1,75 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# gpu-printf doctor. GPUs and the module are stand-ins: plain files in a mount namespace.
+
+# shellcheck source=selftests/tool/common.sh
+. "$(dirname "$0")/common.sh"
+need_private_queues
+
+# The runtimes that it loads free nothing.
+export ASAN_OPTIONS=detect_leaks=0
+
+# add_gpu ADDRESS VENDOR [DRIVER]
+add_gpu() {
+	local folder=sys/bus/pci/devices/$1
+
+	mkdir -p "$folder"
+	echo "$2" >"$folder/vendor"
+	echo 0x1234 >"$folder/device"
+	echo 0x030200 >"$folder/class"
+	[ $# = 2 ] || ln -s "../../drivers/$3" "$folder/driver"
+}
+
+# on_stand_in STATUS: with ./sys and ./dev in place of the machine's, and no privilege
+on_stand_in() {
+	unshare -rm true || skip "no user namespaces"
+	mkdir -p sys dev
+	GPU_PRINTF_DIR=queues expect_status "$1" unshare -rm sh -c 'mount --bind sys /sys && mount --bind dev /dev &&
+		exec setpriv --bounding-set=-all --inh-caps=-all gpu-printf doctor'
+}
+
+test_a_machine_with_nothing_has_no_problem() {
+	GPU_PRINTF_KEEP=1 on_stand_in 0
+	expect_match '^note +module +not loaded' out
+	expect_match '^ +try: .*modprobe gpu_printf' out
+	expect_match '^ok +memlock ' out
+	expect_match '^ok +queue +.*4096 KiB was made as a file' out
+	expect_match '^note +gpu +no AMD or NVIDIA GPU' out
+	expect_equal "" "$(ls queues)"
+}
+
+test_a_folder_that_cannot_be_used() {
+	mkdir -m 777 queues
+	expect_status 1 gpu-printf doctor
+	expect_match '^problem +queue +others can write' out
+	expect_match '^ +try: set GPU_PRINTF_DIR' out
+}
+
+test_gpus_and_their_devices() {
+	add_gpu 0000:03:00.0 0x1002 amdgpu
+	add_gpu 0000:04:00.0 0x10de nouveau
+	add_gpu 0000:05:00.0 0x8086 i915
+	mkdir -p dev/dri
+	touch dev/dri/renderD128
+	on_stand_in 1
+	expect_match '^ok +gpu +AMD 1002:1234 at 0000:03:00.0, driver amdgpu$' out
+	expect_match '^note +gpu +NVIDIA 10de:1234 at 0000:04:00.0, driver nouveau$' out
+	expect_equal 2 "$(grep -c ' gpu ' out)"
+	expect_match '^ok +device +/dev/dri/renderD128 opens' out
+	expect_match '^problem +device +/dev/kfd: No such file' out
+	expect_match 'try: .*--device /dev/kfd' out
+
+	install -m 0 /dev/null dev/kfd
+	on_stand_in 1
+	expect_match '^problem +device +/dev/kfd: Permission denied' out
+	expect_match 'try: .*chmod a\+rw /dev/kfd' out
+}
+
+test_a_module_whose_device_is_missing() {
+	mkdir -p sys/module/gpu_printf
+	on_stand_in 1
+	expect_match '^problem +device +/dev/gpu_printf: No such file' out
+	expect_match 'try: .*--device /dev/gpu_printf' out
+}
+
+run_tests "$@"

@@ -1,0 +1,108 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# The options that choose calls, on queues and on captures alike.
+
+# shellcheck source=selftests/tool/common.sh
+. "$(dirname "$0")/common.sh"
+need_private_queues
+
+# expect_chosen BLOCKS THREADS LINES OPTION...
+expect_chosen() {
+	local wanted
+
+	wanted=$(counted "$1" "$2" "$3")
+	expect_equal "$wanted" "$(gpu-printf show "${@:4}" | sort)"
+	expect_equal "$wanted" "$(gpu-printf show "${@:4}" all.gpc | sort)"
+}
+
+# shown OPTION...: on one line
+shown() {
+	gpu-printf show "$@" | xargs
+}
+
+test_by_block_and_thread() {
+	orphan count 4 70 2
+	gpu-printf record --snapshot -o all.gpc
+	expect_chosen 2 "$(seq 0 69)" "0 1" --block 2
+	expect_chosen "1 2" "$(seq 30 33) 69" "0 1" --block 1-2 --thread 30-33 --thread 69-
+	expect_chosen "0 3" 5 "0 1" --block 0,0,0 --block '3,*' --thread 5,0-
+	expect_chosen "" "" "" --thread 0,1
+}
+
+test_drain_and_record_take_the_same_options() {
+	orphan count 4 8 1
+	gpu-printf record --snapshot -o some.gpc --block 1 --thread 2-3
+	expect_equal "$(counted 1 "2 3" 0)" "$(gpu-printf show some.gpc)"
+	expect_equal "$(counted 3 7 0)" "$(gpu-printf drain --block 3 --thread 7)"
+	gpu-printf record -o some.gpc --block 2 --tail 1 -- printer count 4 8 1
+	expect_equal "$(counted 2 7 0)" "$(gpu-printf show some.gpc)"
+}
+
+test_by_site_and_launch() {
+	local line
+
+	recorded all.gpc say host parity 1 2 count 1 1 1
+	line=$(grep -n '"done' "$GPF_SOURCE/selftests/tool/kernels.c" | cut -d : -f 1)
+	expect_equal "done done" "$(shown all.gpc --site "kernels.c:$line")"
+	expect_equal "even odd done done" "$(shown all.gpc --site "tool/k*.c:$((line - 1))-$line")"
+	expect_equal "host even odd done done" "$(shown all.gpc --site 'parity_*' --site printer.c)"
+	expect_equal "" "$(shown all.gpc --site ernels.c)"
+	expect_equal "block 0 thread 0 line 0" "$(shown all.gpc --launch 2-)"
+}
+
+test_by_pid_rank_and_device() {
+	PMI_RANK=1 orphan say one
+	SLURM_PROCID=2 orphan say two
+	orphan say none
+	gpu-printf record --snapshot -o all.gpc
+	for source in "" all.gpc; do
+		expect_equal "one two" "$(shown $source --rank 0-)"
+		expect_equal two "$(shown $source --rank 2 --device HOS)"
+		expect_equal none "$(shown $source --pid "$pid")"
+		expect_equal none "$(shown $source --queue "$(queue_of "$pid")")"
+		expect_equal "" "$(shown $source --device gfx)"
+	done
+}
+
+test_by_time() {
+	local ns clock
+
+	export TZ=Asia/Kolkata
+	recorded all.gpc say a say b say c
+	ns=$(gpu-printf show --json all.gpc | sed -En '2s/.*"time_ns":([0-9]+).*/\1/p')
+	clock=$(date -d "@${ns:0:-9}.${ns: -9}" +%FT%T.%N)
+	expect_equal "b c" "$(shown all.gpc --since "$ns")"
+	expect_equal "a b" "$(shown all.gpc --until "$clock")"
+	expect_equal b "$(shown all.gpc --since "${clock#*T}" --until "${clock/T/ }")"
+	expect_equal "a b c" "$(shown all.gpc --since 1h)"
+	expect_equal "" "$(shown all.gpc --until 1.5h)"
+}
+
+test_tail_counts_chosen_calls() {
+	recorded all.gpc count 1 40 2
+	expect_equal "$(gpu-printf show all.gpc | tail -n 35)" "$(gpu-printf show -n 35 all.gpc)"
+	expect_equal "$(counted 0 3 1)" "$(gpu-printf show --thread 3 --tail 1 all.gpc)"
+	expect_equal "" "$(shown --tail 0 all.gpc)"
+	expect_equal 80 "$(gpu-printf show --tail 1000 all.gpc | wc -l)"
+}
+
+# Older calls are let go a million at a time.
+test_tail_of_millions() {
+	recorded one.gpc count 1 32 256
+	for _ in $(seq 300); do echo one.gpc; done | xargs cat >all.gpc
+	recorded end.gpc two 3
+	expect_equal "$(gpu-printf show one.gpc end.gpc | tail -n 5000)" \
+		"$(gpu-printf show --tail 5000 all.gpc end.gpc)"
+}
+
+test_a_bad_condition_is_named() {
+	local option
+
+	for option in block=1,2,3,4 thread=5-2 thread= rank=-1 launch=1,2 site=:3 since=yesterday \
+		since=25:00 until=30 tail=-1; do
+		expect_status 2 gpu-printf show "--$option"
+		expect_match "'${option#*=}'" err
+	done
+}
+
+run_tests "$@"

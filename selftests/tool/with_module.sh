@@ -1,0 +1,31 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# What the tool does differently with the module.
+
+# shellcheck source=selftests/module/common.sh
+. "$(dirname "$0")/../module/common.sh"
+
+test_gdb_reads_a_stopped_program_and_its_core() {
+	GPU_PRINTF_OUTPUT=none in_gdb gpu-printf -ex "run two 4 signal 6" -ex "gcore core" printer
+	expect_equal "$(seq 0 3)" "$(cat shown)"
+	[ ! -e queues ]
+	gpu-printf rm --pid "$(gpu-printf show --json --tail 1 core | jq .pid)"
+	expect_equal "$(seq 0 3)" "$(gpu-printf show core)"
+	in_gdb "gpu-printf --tail 2" -c core printer
+	expect_equal "$(seq 2 3)" "$(cat shown)"
+}
+
+test_record_misses_nothing() {
+	GPU_PRINTF_SIZE=64K recorded all.gpc lines 3000
+	expect_equal "$(seq 0 2999)" "$(gpu-printf show all.gpc | cut -d ' ' -f 4)"
+	[ ! -e queues ]
+}
+
+test_doctor() {
+	expect_status 0 gpu-printf doctor
+	expect_match '^ok +device +/dev/gpu_printf opens' out
+	expect_match '^ok +memlock +.*after the [0-9]+ MiB' out
+	expect_match '^ok +queue +.*in the module' out
+}
+
+run_tests "$@"
