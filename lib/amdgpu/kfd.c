@@ -92,26 +92,14 @@ static void release(void *context)
 	free(kfd);
 }
 
-int gpf_kfd_device(uint32_t node, const struct gpf_device **device)
+int gpf_kfd_device(uint32_t node, uint32_t domain, uint32_t location,
+		   const struct gpf_device **device)
 {
-	/* Each release of libhsakmt fills a longer structure, and the program brings its own. */
-	union {
-		HsaNodeProperties properties;
-		char room[4096];
-	} found = { 0 };
 	struct kfd_device *kfd;
 	struct gpf_gpu *gpu;
 	int err;
 
-	if (hsaKmtGetNodeProperties(node, &found.properties) != HSAKMT_STATUS_SUCCESS)
-		return gpf_fail(-ENODEV,
-				"libhsakmt knows no node %u: are its system properties acquired?",
-				node);
-	if (!found.properties.NumFComputeCores)
-		return gpf_fail(-ENODEV, "KFD node %u is not a GPU", node);
-
-	err = gpf_gpu_get(found.properties.Domain, found.properties.LocationId, -1, &gpu) ?:
-		      gpf_fault_watch(gpu);
+	err = gpf_gpu_get(domain, location, -1, &gpu) ?: gpf_fault_watch(gpu);
 	if (err)
 		return err;
 

@@ -24,7 +24,8 @@ FIXTURE_SETUP(kfd)
 	ASSERT_EQ(HSAKMT_STATUS_SUCCESS, hsaKmtOpenKFD());
 	ASSERT_EQ(HSAKMT_STATUS_SUCCESS, hsaKmtAcquireSystemProperties(&system));
 	self->buffers_before = standin_buffer_count();
-	ASSERT_EQ(0, gpf_kfd_device(STANDIN_NODE, &device) ?: create_queue(device, &self->queue))
+	ASSERT_EQ(0, gpf_kfd_device(STANDIN_NODE, 0, STANDIN_LOCATION, &device) ?:
+			     create_queue(device, &self->queue))
 	TH_LOG("%s", gpf_last_error());
 }
 
@@ -62,9 +63,18 @@ TEST_F(kfd, refuses_a_node_that_is_no_gpu)
 {
 	const struct gpf_device *device;
 
-	EXPECT_EQ(-ENODEV, gpf_kfd_device(0, &device));
-	EXPECT_STREQ("KFD node 0 is not a GPU", gpf_last_error());
-	EXPECT_EQ(-ENODEV, gpf_kfd_device(7, &device));
+	EXPECT_EQ(-ENODEV, gpf_kfd_device(0, 0, 0, &device));
+	EXPECT_STREQ("GPU 0000:00:00.0 is not in /sys/devices/virtual/kfd/kfd/topology/nodes",
+		     gpf_last_error());
+}
+
+TEST_F(kfd, refuses_a_node_that_libhsakmt_does_not_have)
+{
+	const struct gpf_device *device;
+	struct gpf_queue *queue;
+
+	ASSERT_EQ(0, gpf_kfd_device(7, 0, STANDIN_LOCATION, &device));
+	EXPECT_EQ(-EIO, create_queue(device, &queue));
 }
 
 TEST_HARNESS_MAIN

@@ -22,7 +22,7 @@ static int get_device(const struct gpf_device **device)
 
 	if (hsaKmtOpenKFD() || hsaKmtAcquireSystemProperties(&system))
 		errx(1, "libhsakmt does not start");
-	return gpf_kfd_device(STANDIN_NODE, device);
+	return gpf_kfd_device(STANDIN_NODE, 0, STANDIN_LOCATION, device);
 }
 #else
 static int get_device(const struct gpf_device **device)

@@ -20,6 +20,7 @@ extern "C" {
 #define STANDIN_NODE 1
 #define STANDIN_GPU_ID 4660
 #define STANDIN_ADDRESS "0000:c3:00.0"
+#define STANDIN_LOCATION 0xc300
 #define STANDIN_RENDER_NODE "/dev/dri/renderD128"
 #define STANDIN_CLOCK_HZ 100000000
 
