@@ -22,8 +22,9 @@ $(STANDIN): $(call objects,$(wildcard selftests/amdgpu/standin/*.c)) selftests/a
 link_on_standin = $(link) -rdynamic -Wl,-rpath,'$$ORIGIN:$$ORIGIN/..:$$ORIGIN/../../lib' \
 	-Wl,--no-as-needed $(STANDIN) $(ROCM_LIBS)
 
+# A later libhsakmt is a static library.
 $(A)/kfd $(A)/troubled_kfd: $(A)/%: $(AMDGPU_OBJ)/%.o $(STANDIN_DEVICE) $(LIBGPUPRINTF_KFD) $(LIBGPUPRINTF)
-	$(link_on_standin) -lhsakmt
+	$(link_on_standin) -lhsakmt $(if $(GPF_LATER_ROCM),$(AMDGPU_LIBS) -lnuma)
 $(A)/hsa $(A)/troubled: $(A)/%: $(AMDGPU_OBJ)/%.o $(STANDIN_DEVICE) $(LIBGPUPRINTF_AMDGPU) $(LIBGPUPRINTF)
 	$(link_on_standin) -lhsa-runtime64
 $(A)/drm: $(AMDGPU_OBJ)/drm.o $(STANDIN_DEVICE) $(LIBGPUPRINTF_AMDGPU) $(LIBGPUPRINTF)

@@ -13,6 +13,7 @@ static struct event {
 	bool is_set;
 	bool auto_reset;
 	uint32_t type;
+	uint32_t times_set;
 	struct kfd_event_data data;
 } events[KFD_SIGNAL_EVENT_LIMIT];
 
@@ -42,17 +43,20 @@ static int create(struct kfd_ioctl_create_event_args *request)
 void event_set(uint32_t id)
 {
 	events[id].is_set = true;
+	events[id].times_set++;
 	pthread_cond_broadcast(&event_was_set);
 }
 
-static bool take_set_events(struct kfd_event_data *wanted, uint32_t count)
+/* As in the driver, all who were waiting hear of an event, though the first of them resets it. */
+static bool take_set_events(struct kfd_event_data *wanted, const uint32_t *times_set,
+			    uint32_t count)
 {
 	bool any = false;
 
 	for (uint32_t i = 0; i < count; i++) {
 		struct event *event = &events[wanted[i].event_id];
 
-		if (!event->is_set)
+		if (!event->is_set && event->times_set == times_set[i])
 			continue;
 		any = true;
 		event->is_set = !event->auto_reset;
@@ -67,9 +71,13 @@ static int wait_for_any(struct kfd_ioctl_wait_events_args *request)
 {
 	const uint64_t end = gpf_now(CLOCK_REALTIME) + request->timeout * NSEC_PER_MSEC;
 	const struct timespec deadline = { end / NSEC_PER_SEC, end % NSEC_PER_SEC };
+	struct kfd_event_data *wanted = (void *)request->events_ptr;
+	uint32_t times_set[ARRAY_SIZE(events)];
 
+	for (uint32_t i = 0; i < request->num_events; i++)
+		times_set[i] = events[wanted[i].event_id].times_set;
 	request->wait_result = KFD_IOC_WAIT_RESULT_TIMEOUT;
-	while (!take_set_events((void *)request->events_ptr, request->num_events))
+	while (!take_set_events(wanted, times_set, request->num_events))
 		if (pthread_cond_timedwait(&event_was_set, &driver_lock, &deadline))
 			return 0;
 	request->wait_result = KFD_IOC_WAIT_RESULT_COMPLETE;

@@ -33,11 +33,12 @@ properties $topology/system_properties platform_oem 0 platform_id 0 platform_rev
 
 echo 0 | put $cpu/gpu_id
 properties $cpu/properties cpu_cores_count 1 simd_count 0 mem_banks_count 1 caches_count 0 \
-	io_links_count 1 cpu_core_id_base 0
+	io_links_count 0 cpu_core_id_base 0
 properties $cpu/mem_banks/0/properties heap_type 0 size_in_bytes $((8 << 30)) flags 0 width 64 \
 	mem_clk_max 1000
 
-# Heap type 2 is VRAM that the CPU cannot reach. Link flags 13 say: enabled, and no atomics.
+# Heap type 2 is VRAM that the CPU cannot reach, so no link leads from the CPU to it.
+# Link flags 13 say: enabled, and no atomics.
 echo 4660 | put $gpu/gpu_id
 properties $gpu/properties cpu_cores_count 0 simd_count 16 mem_banks_count 1 caches_count 1 \
 	io_links_count 1 max_waves_per_simd 8 lds_size_in_kb 64 wave_front_size 64 array_count 1 \
@@ -49,7 +50,6 @@ properties $gpu/properties cpu_cores_count 0 simd_count 16 mem_banks_count 1 cac
 properties $gpu/mem_banks/0/properties heap_type 2 size_in_bytes $((1 << 30)) flags 0 width 64 \
 	mem_clk_max 1000
 properties $gpu/caches/0/properties level 1 size 16 cache_line_size 64 type 9
-properties $cpu/io_links/0/properties type 2 node_from 0 node_to 1 weight 20 flags 13
 properties $gpu/io_links/0/properties type 2 node_from 1 node_to 0 weight 20 flags 13
 
 pci=sys/bus/pci/devices/0000:c3:00.0
