@@ -15,7 +15,7 @@
 #include "hip/units.h"
 #include "util.h"
 
-#define MAX_DEVICES 256 /* KFD's topology has fewer */
+#define MAX_DEVICES 256 /* twice the render nodes that libhsakmt can use */
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct gpf_unit *newest;

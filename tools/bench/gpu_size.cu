@@ -4,7 +4,7 @@
 
 #define CALL(number)           \
 	if (CALLS >= (number)) \
-	printf(#number ": %u,%d\n", threadIdx.x, values[threadIdx.x])
+	printf(#number ": %u,%d\n", (unsigned int)threadIdx.x, values[threadIdx.x])
 
 extern "C" __global__ void kernel(int *values)
 {
