@@ -78,19 +78,21 @@ static uint32_t cost_of_varying(const struct evidence *evidence, uint32_t offset
 	return first < end && memchr(evidence->varies + first, true, end - first) ? COST_VARIES : 0;
 }
 
-/* Judge the last word of a string: no odd control bytes, and no character left unfinished. */
+/* Judge the last word of a string: no odd control bytes, and no broken UTF-8. */
 static uint32_t cost_of_ending(const uint8_t *text, uint32_t length)
 {
 	uint32_t first = (length - 1) & ~3u;
 
 	for (uint32_t i = first; i < length; i++) {
-		if ((text[i] < ' ' && !strchr("\t\n\r\033", text[i])) || text[i] >= 0xf8)
+		bool continues = (text[i] & 0xc0) == 0x80;
+
+		if ((text[i] < ' ' && !strchr("\t\n\r\033", text[i])) || text[i] == 0x7f ||
+		    text[i] >= 0xf8)
+			return COST_NOT_TEXT;
+		if (i && (continues ? text[i - 1] < 0x80 : text[i - 1] >= 0xc0))
 			return COST_NOT_TEXT;
 	}
-	if (text[length - 1] >= 0xc0 || text[length - 1] == 0x7f ||
-	    (text[length - 1] >= 0x80 && length > 1 && text[length - 2] < 0x80))
-		return COST_NOT_TEXT;
-	return 0;
+	return text[length - 1] >= 0xc0 ? COST_NOT_TEXT : 0;
 }
 
 static uint32_t cost_as_declared(const uint8_t *text, uint32_t length, uint32_t size)
@@ -166,8 +168,12 @@ static bool is_subnormal(const uint8_t *at, uint8_t type)
 static void weigh_number(const struct evidence *evidence, struct layout *best, uint32_t most,
 			 uint32_t index, uint32_t declared_offset)
 {
-	uint8_t type = evidence->record->entry->args[index].type;
+	const struct gpf_stock_arg *args = evidence->record->entry->args;
+	uint8_t type = args[index].type;
 
+	/* A float's first word passes for the end of a string less often than a float is tiny. */
+	if (index && args[index - 1].type == GPF_STRING)
+		return;
 	for (uint32_t shorts = 0; shorts <= most; shorts++) {
 		if (best[shorts].cost < COST_WRONG &&
 		    is_subnormal(evidence->record->at + declared_offset - 4 * shorts, type))

@@ -164,6 +164,24 @@ TEST_F(stock, other_records_of_a_call_show_where_its_string_ends)
 	EXPECT_STREQ("abcd 101\nabcd 102\n", self->text);
 }
 
+TEST_F(stock, a_tiny_double_does_not_shorten_the_string_before_it)
+{
+	ASSERT_EQ(0, add(self, "1:2:8:8:%s %g\\n"));
+	fill(self, 0);
+	APPEND(1, 0x64636261, 'e', 1, 0);
+	EXPECT_EQ(1, decode(self, 0));
+	EXPECT_STREQ("abcde 4.94066e-324\n", self->text);
+}
+
+TEST_F(stock, a_number_is_not_taken_for_broken_text)
+{
+	ASSERT_EQ(0, add(self, "1:2:8:4:%s %x\\n"));
+	fill(self, 0);
+	APPEND(1, 0x64636261, 0x67b2, 0);
+	EXPECT_EQ(1, decode(self, 0));
+	EXPECT_STREQ("abcd 67b2\n", self->text);
+}
+
 TEST_F(stock, a_full_slot_needs_no_terminator)
 {
 	ASSERT_EQ(0, add(self, "1:2:4:4:%s %d\\n"));

@@ -72,25 +72,26 @@ static int write_image(const struct image *image)
 	return fd;
 }
 
+/* Mapped as it is: gpf_queue_load() would spend the time copying zeros, and core.c covers it. */
 static void read_image(struct gpf_sink *sink, void *data)
 {
 	struct gpf_queue_info info = { .size = sizeof(info) };
 	struct image *image = data;
-	int fd = write_image(image), drains = 0;
+	struct gpf_queue queue = { .fd = write_image(image), .identity = image->control.identity };
 	struct gpf_reader *reader;
-	struct gpf_queue *queue;
+	int drains = 0;
 
-	if (!gpf_queue_load(fd, NULL, 0, &queue)) {
-		gpf_queue_describe(queue, &info);
-		if (gpf_reader_open(queue, image->mode, &reader))
+	if (!gpf_queue_check_identity(&queue.identity) && !gpf_queue_check_size(&queue)) {
+		gpf_queue_name(&queue);
+		if (gpf_queue_map(&queue) || gpf_reader_open(&queue, image->mode, &reader))
 			abort();
+		gpf_queue_describe(&queue, &info);
 		while (!gpf_reader_done(reader) && gpf_reader_drain(reader, sink) >= 0)
 			if (++drains > MAX_DRAINS)
 				abort();
 		gpf_reader_close(reader);
-		gpf_queue_close(queue);
 	}
-	close(fd);
+	gpf_queue_unmap(&queue);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
@@ -101,6 +102,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
 	fuzz_split(bytes, size, parts, PARTS);
 	memcpy(control, parts[CONTROL].bytes, MIN(parts[CONTROL].size, sizeof(*control)));
+	/* No real queue has this id, so a consumer that is done finds none to remove. */
+	control->identity.id = UINT64_MAX;
 	control->identity.annex_size = parts[ANNEX].size ? ANNEX_SIZE : 0;
 	control->marks[0] =
 		seal_frames(&parts[FRAMES], control->identity.key, gpf_position(control->tail));
