@@ -267,7 +267,7 @@ static bool try_to_unload(void)
 
 static void load(const char *parameters)
 {
-	int file = must(open(getenv("GPF_GUEST_MODULE"), O_RDONLY | O_CLOEXEC));
+	int file = must(open(getenv("GPF_GUEST_MODULE") ?: "", O_RDONLY | O_CLOEXEC));
 
 	must(syscall(SYS_finit_module, file, parameters, 0));
 	close(file);

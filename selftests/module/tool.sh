@@ -63,8 +63,8 @@ test_only_a_clean_exit_takes_the_queue_away() {
 	printer lines 3 exit 1 >out &
 	pid=$!
 	wait $pid || expect_equal 1 $?
-	gpu-printf list --pid $pid >list
-	expect_match ' exit\(1\) ' list
+	gpu-printf list --pid $pid >listed
+	expect_match ' exit\(1\) ' listed
 	expect_equal "$(three_lines)" "$(gpu-printf show --pid $pid)"
 	[ ! -e "$GPU_PRINTF_DIR" ]
 	gpu-printf rm --pid $pid
@@ -74,8 +74,8 @@ test_a_queue_outlives_its_container() {
 	need_guest
 	unshare --pid --mount --fork sh -c \
 		'mount -t tmpfs tmpfs /dev/shm && GPU_PRINTF_OUTPUT=none printer say last signal 9; true'
-	gpu-printf list >list
-	expect_match ' printer  *SIGKILL ' list
+	gpu-printf list >listed
+	expect_match ' printer  *SIGKILL ' listed
 	expect_equal last "$(gpu-printf show)"
 	gpu-printf rm --all
 }

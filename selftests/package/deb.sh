@@ -29,6 +29,7 @@ test_a_fresh_root_is_made() {
 
 	chmod 755 "$root"
 	mapfile -t sources < <(compgen -G '/etc/apt/sources.list'; compgen -G '/etc/apt/sources.list.d/debian.*')
+	# shellcheck disable=SC2016
 	mmdebstrap --quiet --variant=apt --skip=cleanup/apt/lists --dpkgopt=force-unsafe-io \
 		--setup-hook='mkdir -p "$1/etc/apt" && cp -r /etc/apt/apt.conf.d "$1/etc/apt"' \
 		bookworm "$root" "${sources[@]}"
