@@ -24,6 +24,13 @@ test_two_streams_print_into_two_queues() {
 	expect_equal "" "$(ls "$GPU_PRINTF_DIR")"
 }
 
+test_a_warp_leaves_a_call_in_one_piece() {
+	for policy in wait drop overwrite; do
+		GPU_PRINTF_FULL=$policy expect_status 0 timeout 60 "$scenes" stay_together
+		expect_equal "24 f 192 ffffffff" "$(sort out | uniq -c | xargs)"
+	done
+}
+
 test_a_spinning_kernel_is_read_before_and_after_sigkill() {
 	GPU_PRINTF_OUTPUT=none "$scenes" spin &
 	wait_until shows_64_lines $!

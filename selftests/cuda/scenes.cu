@@ -42,6 +42,15 @@ static __global__ void flood_and_fault(int *nowhere)
 	}
 }
 
+/* Lanes that a call left apart would print one by one, or be starved by a neighbour's spin. */
+static __global__ void stay_together(void)
+{
+	for (int i = 0; i < 3; i++) {
+		gpu_printf("%x\n", __activemask());
+		gpu_printf("%s%x\n", "", __activemask());
+	}
+}
+
 static int two_streams(void)
 {
 	static const char *const names[] = { "a", "b" };
@@ -100,6 +109,8 @@ int main(int argc, char **argv)
 
 	if (!strcmp(scene, "spin"))
 		print_and_spin<<<1, 64>>>();
+	else if (!strcmp(scene, "stay_together"))
+		stay_together<<<1, 36>>>();
 	else if (!strcmp(scene, "fault"))
 		print_and_fault<<<1, 64>>>(NULL);
 	else if (!strcmp(scene, "flood_and_fault"))

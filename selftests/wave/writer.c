@@ -6,6 +6,8 @@
 
 typedef gpf_u64 gpf_lanes;
 
+#define GPF_UNROLLED
+#define gpf_state_recall gpf_state_peek
 #define gpf_lane wave_lane
 #define gpf_locate wave_locate
 #define gpf_first_lane(lanes) ((gpf_u32)__builtin_ctzll(lanes))
@@ -33,13 +35,28 @@ static gpf_u32 gpf_sum_lanes(gpf_lanes lanes, gpf_u32 value)
 	return sum;
 }
 
+static bool gpf_lanes_agree(gpf_lanes lanes, gpf_u64 value)
+{
+	gpf_u32 first = gpf_first_lane(lanes), low = value, high = value >> 32;
+	bool same = gpf_read_lane(lanes, low, first) == low;
+
+	same &= gpf_read_lane(lanes, high, first) == high;
+	return gpf_ballot(lanes, same) == lanes;
+}
+
 #include <gpu_printf/writer/prepare.h>
-#include <gpu_printf/writer/write.h>
+#include <gpu_printf/writer/quick.h>
 
 bool wave_write(struct gpf_writer *writer, struct gpf_call *call, struct gpf_arg *args)
 {
 	gpf_u64 key = gpf_prepare_call(call, args);
+	gpf_lanes lanes = wave_gather();
+	struct gpf_numbers numbers;
+	bool is_quick = gpf_take_numbers(&numbers, call, args);
 
 	writer = gpf_host_writer(writer);
-	return gpf_write(writer, key, call, args, wave_gather());
+	/* On a GPU the lanes that take the short cut are in a function of their own. */
+	return (gpf_ballot(lanes, is_quick) == lanes &&
+		gpf_write_quickly(writer, gpf_site_key(key, call->file), &numbers, lanes)) ||
+	       gpf_write(writer, key, call, args, lanes);
 }

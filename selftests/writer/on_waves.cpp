@@ -21,8 +21,9 @@ static void kernel(void *data)
 static void run(const struct target *target, enum test_case which, std::vector<voice> &voices)
 {
 	struct job job = { which, target->threads, voices.data() };
-	struct wave_launch launch = { kernel,	       &job,	      target->blocks,
-				      target->threads, target->lanes, target->seed };
+	struct wave_launch launch = {
+		kernel, &job, target->blocks, target->threads, target->lanes, target->seed, 0
+	};
 
 	wave_run(&launch);
 }

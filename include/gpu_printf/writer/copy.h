@@ -37,11 +37,14 @@ struct gpf_target {
 	gpf_u32 checksum; /* of the words that this lane stored */
 };
 
+GPF_INLINE gpf_u64 gpf_address_in(const struct gpf_target *target, gpf_u32 offset)
+{
+	return target->base + ((target->start + offset) & target->mask);
+}
+
 GPF_INLINE void gpf_put_word(struct gpf_target *target, gpf_u32 offset, gpf_u32 word)
 {
-	gpf_u64 address = target->base + ((target->start + offset) & target->mask);
-
-	gpf_host_store_word((GPF_GLOBAL gpf_u32 *)address, word);
+	gpf_host_store_word((GPF_GLOBAL gpf_u32 *)gpf_address_in(target, offset), word);
 	target->checksum += gpf_checksum_term(offset, word);
 }
 

@@ -9,6 +9,7 @@
 
 #define GPF_GLOBAL
 #define GPF_ROLLED _Pragma("unroll 1")
+#define GPF_UNROLLED _Pragma("unroll")
 
 typedef gpf_u32 gpf_lanes;
 
@@ -59,6 +60,14 @@ GPF_INLINE gpf_u32 gpf_sum_lanes(gpf_lanes lanes, gpf_u32 value)
 #endif
 }
 
+GPF_INLINE bool gpf_lanes_agree(gpf_lanes lanes, gpf_u64 value)
+{
+	int agree;
+
+	__match_all_sync(lanes, (unsigned long long)value, &agree);
+	return agree;
+}
+
 GPF_INLINE void gpf_join_lanes(gpf_lanes lanes)
 {
 	__syncwarp(lanes);
@@ -87,6 +96,7 @@ GPF_INLINE bool gpf_is_private(const char *text)
 /* State and queue are global memory, whose generic and global addresses are the same. */
 GPF_PTX_LOAD(gpf_state_load, "ld.acquire.gpu.global.u64")
 GPF_PTX_LOAD(gpf_state_peek, "ld.relaxed.gpu.global.u64")
+GPF_PTX_LOAD(gpf_state_recall, "ld.relaxed.cta.global.u64")
 GPF_PTX_LOAD(gpf_host_load, "ld.relaxed.sys.global.u64")
 GPF_PTX_STORE(gpf_state_store, "st.release.gpu.global.u64")
 GPF_PTX_STORE(gpf_host_store, "st.relaxed.sys.global.u64")
@@ -148,6 +158,6 @@ GPF_INLINE void gpf_locate(struct gpf_frame *frame)
 }
 
 #include <gpu_printf/writer/length.h>
-#include <gpu_printf/writer/write.h>
+#include <gpu_printf/writer/quick.h>
 
 #endif

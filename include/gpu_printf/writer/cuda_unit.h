@@ -62,8 +62,8 @@ GPF_INLINE bool gpf_use_stock_printf(const struct gpf_call *call, struct gpf_arg
 }
 
 static __device__ __noinline__ __attribute__((unused)) bool
-gpf_device_write(struct gpf_writer *writer, gpf_u64 key, struct gpf_call *call,
-		 struct gpf_arg *args)
+gpf_write_from_stack(struct gpf_writer *writer, gpf_u64 key, struct gpf_call *call,
+		     struct gpf_arg *args)
 {
 	__builtin_assume(__isLocal(call));
 	__builtin_assume(__isLocal(args));
@@ -76,10 +76,41 @@ gpf_device_write(struct gpf_writer *writer, gpf_u64 key, struct gpf_call *call,
 	__builtin_assume(__isGlobal(writer));
 
 	gpf_lanes lanes = gpf_active_lanes();
+	bool written;
 
 	if (call->flags & GPF_CALL_POINTERS)
 		gpf_find_strings(call, args);
-	return gpf_write(writer, key, call, args, lanes);
+	written = gpf_write(writer, key, call, args, lanes);
+	/* A leader that yielded at an atomic would otherwise stay apart from its warp. */
+	gpf_join_lanes(lanes);
+	return written;
+}
+
+static __device__ __noinline__ __attribute__((unused)) bool
+gpf_write_from_registers(struct gpf_writer *writer, gpf_u64 key, const char *file,
+			 struct gpf_numbers numbers)
+{
+	if (!writer)
+		writer = gpf_unit_writer;
+	if (!writer)
+		return false;
+	__builtin_assume(__isGlobal(writer));
+
+	gpf_lanes lanes = gpf_active_lanes();
+	bool written = gpf_write_quickly(writer, gpf_site_key(key, file), &numbers, lanes);
+
+	gpf_join_lanes(lanes);
+	return written;
+}
+
+GPF_INLINE bool gpf_device_write(struct gpf_writer *writer, gpf_u64 key, struct gpf_call *call,
+				 struct gpf_arg *args)
+{
+	struct gpf_numbers numbers;
+
+	return (gpf_take_numbers(&numbers, call, args) &&
+		gpf_write_from_registers(writer, key, call->file, numbers)) ||
+	       gpf_write_from_stack(writer, key, call, args);
 }
 
 static __device__ __noinline__ __attribute__((unused, pure)) int

@@ -56,6 +56,12 @@ GPF_INLINE void gpf_put_site(struct gpf_target *target, gpf_u32 start, const str
 	}
 }
 
+/* The top bit keeps a claimed slot from looking empty. */
+GPF_INLINE gpf_u64 gpf_site_key(gpf_u64 hash, GPF_TEXT const char *file)
+{
+	return (hash + (gpf_u64)file * 0x9e3779b97f4a7c15ul) | (gpf_u64)1 << 63;
+}
+
 GPF_INLINE gpf_u32 gpf_first_slot(gpf_u64 key)
 {
 	return (gpf_u32)(key ^ key >> 32) % GPF_SITE_SLOTS;

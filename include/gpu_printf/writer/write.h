@@ -33,6 +33,11 @@ struct gpf_plan {
 	gpf_u32 shared;
 };
 
+GPF_INLINE gpf_u32 gpf_frame_size(const struct gpf_plan *plan)
+{
+	return (plan->end + GPF_FRAME_ALIGN - 1) & ~(GPF_FRAME_ALIGN - 1);
+}
+
 /* Give each distinct string of a column its place after @used bytes, and return the new total. */
 GPF_INLINE gpf_u32 gpf_place_strings(struct gpf_arg *arg, gpf_lanes lanes, gpf_u32 used)
 {
@@ -158,38 +163,51 @@ GPF_INLINE void gpf_put_args(struct gpf_target *target, const struct gpf_plan *p
 	}
 }
 
-GPF_INLINE void gpf_put_frame(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 position, gpf_u32 size,
+/* In the leader: leave the mark, and pad the frame's end. */
+GPF_INLINE void gpf_begin_frame(GPF_GLOBAL struct gpf_writer *writer, struct gpf_target *frame,
+				gpf_u64 position, const struct gpf_plan *plan)
+{
+	gpf_host_store(&gpf_control_of(writer)->marks[frame->start >> writer->mark_shift],
+		       position + gpf_frame_size(plan));
+	if (plan->end % GPF_FRAME_ALIGN)
+		gpf_put_word(frame, plan->end, 0);
+}
+
+GPF_INLINE void gpf_seal_frame(GPF_GLOBAL struct gpf_writer *writer, const struct gpf_target *frame,
+			       gpf_u64 position, const struct gpf_team *team)
+{
+	gpf_u32 checksum = gpf_sum_lanes(team->lanes, frame->checksum);
+
+	gpf_join_lanes(team->lanes);
+	/* Pairs with the reader's acquire of the seal: the frame is whole. */
+	if (!team->rank)
+		gpf_host_publish((GPF_GLOBAL gpf_u64 *)(frame->base + frame->start),
+				 gpf_seal(writer->key, position, checksum));
+}
+
+GPF_INLINE void gpf_put_frame(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 position,
 			      const struct gpf_plan *plan, const struct gpf_call *call,
 			      const struct gpf_arg *args, const struct gpf_team *team)
 {
-	struct gpf_target frame = { writer->ring, writer->ring_mask, (gpf_u32)position, 0 };
-	gpf_u32 start = frame.start & frame.mask, checksum;
+	struct gpf_target frame = { writer->ring, writer->ring_mask,
+				    (gpf_u32)position & writer->ring_mask, 0 };
 
 	if (!team->rank) {
 		struct gpf_frame header;
 
-		gpf_host_store(&gpf_control_of(writer)->marks[start >> writer->mark_shift],
-			       position + size);
+		gpf_begin_frame(writer, &frame, position, plan);
 		GPF_LOCATE(&header, call);
-		header.size = size;
+		header.size = gpf_frame_size(plan);
 		header.site = plan->site;
 		header.lanes = team->lanes;
 		header.shared = plan->shared;
 		header.flags = call->flags & ~GPF_CALL_POINTERS;
 		gpf_put_header(&frame, &header);
-		if (plan->end < size)
-			gpf_put_word(&frame, plan->end, 0);
 	}
 	if (!plan->site)
 		gpf_put_site(&frame, sizeof(struct gpf_frame), call, args, team);
 	gpf_put_args(&frame, plan, call, args, team);
-
-	checksum = gpf_sum_lanes(team->lanes, frame.checksum);
-	gpf_join_lanes(team->lanes);
-	/* Pairs with the reader's acquire of the seal: the frame is whole. */
-	if (!team->rank)
-		gpf_host_publish((GPF_GLOBAL gpf_u64 *)(frame.base + start),
-				 gpf_seal(writer->key, position, checksum));
+	gpf_seal_frame(writer, &frame, position, team);
 }
 
 enum gpf_outcome {
@@ -204,7 +222,7 @@ GPF_INLINE enum gpf_outcome gpf_write_frame(GPF_GLOBAL struct gpf_writer *writer
 					    gpf_lanes lanes)
 {
 	struct gpf_team team = gpf_team_of(lanes);
-	gpf_u32 max_frame = writer->max_frame, size;
+	gpf_u32 max_frame = writer->max_frame;
 	gpf_u64 position = 0;
 	struct gpf_plan plan;
 
@@ -230,14 +248,13 @@ GPF_INLINE enum gpf_outcome gpf_write_frame(GPF_GLOBAL struct gpf_writer *writer
 		}
 	}
 
-	size = (plan.end + GPF_FRAME_ALIGN - 1) & ~(GPF_FRAME_ALIGN - 1);
 	if (!team.rank)
-		position = gpf_reserve(writer, size);
+		position = gpf_reserve(writer, gpf_frame_size(&plan));
 	position = gpf_read_lane64(team.lanes, position, team.leader);
 	if (GPF_HIDDEN_WAVES && position == GPF_NOT_YET)
 		return GPF_LEFT_OUT;
 	if (position != GPF_NO_POSITION)
-		gpf_put_frame(writer, position, size, &plan, call, args, &team);
+		gpf_put_frame(writer, position, &plan, call, args, &team);
 	if (!team.rank)
 		gpf_account(writer, position, team.count);
 	return position == GPF_NO_POSITION ? GPF_LOST : GPF_WRITTEN;
@@ -254,8 +271,7 @@ GPF_INLINE bool gpf_write(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 key, str
 		gpf_thread_is_chosen(&writer->only, call) ? GPF_LEFT_OUT : GPF_WRITTEN;
 	gpf_u64 call_key;
 
-	/* The top bit keeps a claimed slot from looking empty. */
-	key = (key + (gpf_u64)call->file * 0x9e3779b97f4a7c15ul) | (gpf_u64)1 << 63;
+	key = gpf_site_key(key, call->file);
 	call_key = key ^ (gpf_u64)writer;
 
 	/* All lanes go round together, so no compiler can merge the turns. */
