@@ -16,6 +16,12 @@ Runs _COMMAND_ with the hooks of gpu_printf in its environment, so they reach th
 processes that it starts too. SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1 and
 SIGUSR2 are passed on to it.
 
+On ROCm, the printf of OpenCL kernels, and of HIP kernels built with
+*-mprintf-kind=buffered*, then goes through a queue. A dispatch's text is out before
+the program sees it complete. After a hang, a fault or a kill, *gpu-printf-show*(1)
+prints what it had written, marked as unconfirmed. A kernel that uses hostcall, HIP's
+default, is left alone with one note.
+
 # OPTIONS
 
 *--check-opencl*
@@ -24,6 +30,15 @@ SIGUSR2 are passed on to it.
 	and an event in the process's host queue, where *gpu-printf-show*(1) finds it
 	after a crash. If no process loaded the layer, a last line says so.
 
+# ENVIRONMENT
+
+*GPU_PRINTF_SIZE*
+	The room for a dispatch's records. It doubles after a dispatch that may have
+	filled it.
+
+*HSA_TOOLS_LIB*
+	The library that takes over printf is added to it.
+
 # EXIT STATUS
 
 That of _COMMAND_, or 128 plus the number of the signal that killed it. 127 if it
@@ -31,6 +46,8 @@ was not found, 126 if it could not be run, 1 if a hook could not be set up, and 
 for wrong usage.
 
 # EXAMPLES
+
+	gpu-printf run -- ./hangs_on_rocm
 
 	gpu-printf run --check-opencl -- ./blur photo.png
 
