@@ -137,6 +137,15 @@ test_a_closed_pipe_is_quiet_and_a_full_disk_is_an_error() {
 	done
 }
 
+test_a_long_summary_shows_progress() {
+	recorded one.gpc say hello
+	SHELL=/bin/bash script -qefc "until [ -e go ]; do cat one.gpc; sleep 0.05; done | gpu-printf show --sites -" \
+		screen >/dev/null &
+	wait_until grep -qsE 'gpu-printf: [0-9]+ lines read' screen
+	touch go
+	wait $!
+}
+
 test_a_summary_is_printed_when_following_is_interrupted() {
 	GPU_PRINTF_OUTPUT=none running parity 1 2
 	gpu-printf drain --sites --pid "$pid" >out &

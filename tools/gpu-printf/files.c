@@ -14,6 +14,7 @@
 #include "core.h"
 #include "files.h"
 #include "flow.h"
+#include "progress.h"
 #include "view/view.h"
 
 struct files {
@@ -108,13 +109,18 @@ static void add_file(struct files *files, const char *path)
 	const char *name = is_stdin ? "standard input" : path;
 	int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 	uint64_t start = 0;
-	ssize_t result = fd < 0 ? gpf_fail(-errno, "%m") : read_start(fd, &start, sizeof(start));
+	ssize_t result;
 
+	if (fd < 0) {
+		files->failed = complain("%s: %m", name);
+		return;
+	}
+	result = read_start(fd, &start, sizeof(start));
 	if (result >= 0)
 		result = add_by_kind(files, fd, name, start, result);
 	if (result < 0)
 		files->failed = complain("%s: %s", name, gpf_last_error());
-	if (fd >= 0 && (!files->count || files->fds[files->count - 1] != fd))
+	if (!files->count || files->fds[files->count - 1] != fd)
 		close(fd);
 }
 
@@ -123,11 +129,15 @@ static int replay_all(struct files *files, const struct choice *choice, struct g
 	struct flow flow;
 	int err = flow_open(&flow, choice, sink, false);
 
+	if (view_is_quiet())
+		progress_start(-1);
 	while (!err && !gpf_replay_done(files->replay)) {
 		ssize_t records = gpf_replay_drain(files->replay, flow.sink);
 
 		err = MIN(records, 0) ?: flow_step(&flow) ?: view_flush(files->follow);
+		progress_add(MAX(records, 0));
 	}
+	progress_end();
 	return flow_close(&flow, err);
 }
 

@@ -5,20 +5,17 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
 
 #include <json-c/json.h>
 
 #include "command.h"
+#include "view/text.h"
 
 #define REPLACEMENT "\xef\xbf\xbd"
-
-static locale_t utf8;
 
 static void add(struct json_object *object, const char *key, struct json_object *value)
 {
@@ -29,20 +26,11 @@ static void add(struct json_object *object, const char *key, struct json_object 
 /* The length of the UTF-8 at the start of @bytes. */
 static size_t valid_length(const char *bytes, size_t length)
 {
-	locale_t before = uselocale(utf8);
 	size_t done = 0;
+	wchar_t code;
 
-	while (done < length) {
-		wchar_t code = (unsigned char)bytes[done];
-		size_t step = 1;
-
-		if (code >= 0x80)
-			step = mbrtowc(&code, bytes + done, length - done, &(mbstate_t){});
-		if (step > 4 || code > 0x10ffff)
-			break;
-		done += step;
-	}
-	uselocale(before);
+	for (size_t step = 1; step && done < length; done += step)
+		step = measure_character(bytes + done, length - done, &code);
 	return done;
 }
 
@@ -252,9 +240,7 @@ void json_print_record(const struct gpf_record *record)
 
 gpf_record_fn *json_printer(struct argp_state *state)
 {
-	if (!utf8)
-		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-	if (!utf8)
+	if (!utf8_locale())
 		argp_failure(state, EXIT_FAILURE, errno, "--json needs the C.UTF-8 locale");
 	return print_record;
 }

@@ -16,12 +16,13 @@ static struct {
 	uint64_t records;
 	uint64_t shown_records;
 	uint64_t due_ms;
-} progress;
+} progress = { .due_ms = UINT64_MAX };
 
 void progress_start(int fd)
 {
 	progress.fd = fd;
-	progress.due_ms = isatty(STDERR_FILENO) ? now_ms() + DELAY_MS : UINT64_MAX;
+	if (isatty(STDERR_FILENO))
+		progress.due_ms = now_ms() + DELAY_MS;
 }
 
 static void draw(char end)

@@ -1,23 +1,18 @@
 // SPDX-License-Identifier: MIT
-#include <locale.h>
 #include <stdlib.h>
 #include <wchar.h>
 
 #include "../command.h"
 #include "text.h"
 
+#define DELETE 0x7f
 #define LAST_CONTROL 0x9f
+#define LAST_UNICODE 0x10ffff
 
-void text_add(struct text *text, const char *bytes, size_t length)
+void text_grow(struct text *text, size_t more)
 {
-	if (!length)
-		return;
-	if (length > text->capacity - text->length) {
-		text->capacity = text->length + text->length / 2 + length;
-		text->bytes = resize(text->bytes, text->capacity, 1);
-	}
-	memcpy(text->bytes + text->length, bytes, length);
-	text->length += length;
+	text->capacity = text->length + text->length / 2 + more;
+	text->bytes = resize(text->bytes, text->capacity, 1);
 }
 
 void text_add_number(struct text *text, uint64_t number)
@@ -30,18 +25,25 @@ void text_add_number(struct text *text, uint64_t number)
 	text_add(text, at, end - at);
 }
 
-/* The length of the UTF-8 character at @bytes, or 0 if it is none, or a control. */
-static size_t measure_character(const char *bytes, size_t length)
+locale_t utf8_locale(void)
 {
 	static locale_t utf8;
-	locale_t before;
-	wchar_t code;
 
 	utf8 = utf8 ?: newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-	before = uselocale(utf8);
-	length = mbrtowc(&code, bytes, length, &(mbstate_t){});
+	return utf8;
+}
+
+size_t measure_character(const char *bytes, size_t length, wchar_t *code)
+{
+	locale_t before;
+
+	*code = (unsigned char)*bytes;
+	if (*code < 0x80)
+		return 1;
+	before = uselocale(utf8_locale());
+	length = mbrtowc(code, bytes, length, &(mbstate_t){});
 	uselocale(before);
-	return length <= 4 && code > LAST_CONTROL ? length : 0;
+	return length <= 4 && *code <= LAST_UNICODE ? length : 0;
 }
 
 static size_t measure_harmless(const char *bytes, size_t length, bool keeps_lines)
@@ -49,13 +51,12 @@ static size_t measure_harmless(const char *bytes, size_t length, bool keeps_line
 	size_t done = 0;
 
 	for (size_t step = 1; step && done < length; done += step) {
-		unsigned char byte = bytes[done];
+		wchar_t code;
 
-		if (byte > 0x7f)
-			step = measure_character(bytes + done, length - done);
-		else
-			step = (byte >= ' ' && byte != 0x7f) ||
-			       (keeps_lines && (byte == '\n' || byte == '\t'));
+		step = measure_character(bytes + done, length - done, &code);
+		if (code < ' ' ? !keeps_lines || (code != '\n' && code != '\t') :
+				 code >= DELETE && code <= LAST_CONTROL)
+			step = 0;
 	}
 	return done;
 }

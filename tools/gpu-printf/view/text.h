@@ -3,6 +3,7 @@
 #ifndef GPU_PRINTF_TEXT_H
 #define GPU_PRINTF_TEXT_H
 
+#include <locale.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -15,8 +16,25 @@ struct text {
 	size_t capacity;
 };
 
-void text_add(struct text *text, const char *bytes, size_t length);
+void text_grow(struct text *text, size_t more);
+
+static inline void text_add(struct text *text, const char *bytes, size_t length)
+{
+	if (!length)
+		return;
+	if (length > text->capacity - text->length)
+		text_grow(text, length);
+	memcpy(text->bytes + text->length, bytes, length);
+	text->length += length;
+}
+
 void text_add_number(struct text *text, uint64_t number);
+
+/* NULL if the system has none. Then only ASCII counts as characters. */
+locale_t utf8_locale(void);
+
+/* The length of the UTF-8 character at @bytes, or 0 if it is none. */
+size_t measure_character(const char *bytes, size_t length, wchar_t *code);
 
 /* What a terminal could take for a command becomes \xNN. Line breaks pass with @keeps_lines. */
 void text_add_escaped(struct text *text, const char *bytes, size_t length, bool keeps_lines);

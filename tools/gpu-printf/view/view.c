@@ -4,6 +4,7 @@
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "../json.h"
@@ -147,6 +148,14 @@ static int take_record(const struct gpf_record *record, void *data)
 bool view_holds_back(void)
 {
 	return view != &lines_view || json || out_style.prefix || out_style.escapes;
+}
+
+bool view_is_quiet(void)
+{
+	struct stat output;
+
+	return isatty(STDOUT_FILENO) ? view->is_summary :
+				       !fstat(STDOUT_FILENO, &output) && S_ISREG(output.st_mode);
 }
 
 struct gpf_sink *view_open(void)

@@ -16,6 +16,9 @@ struct gpf_sink *view_open(void);
 /* Whether the view can have text that it has not written yet. */
 bool view_holds_back(void);
 
+/* Whether the user sees nothing until the end, and no pager has the terminal. */
+bool view_is_quiet(void);
+
 /* After a drain. With @idle no more is coming for now. Returns 0 or a negative errno. */
 int view_flush(bool idle);
 
