@@ -36,7 +36,7 @@ int gpf_input_init(struct gpf_input *input, int fd, const struct gpf_capture_opt
 
 	*input = (struct gpf_input){ .fd = fd, .follows = options->flags & GPF_REPLAY_FOLLOW };
 	err = grow(input, options->start_length);
-	if (!err && options->start_length)
+	if (input->bytes && options->start_length)
 		memcpy(input->bytes, options->start, input->filled = options->start_length);
 	return err;
 }

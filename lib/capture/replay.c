@@ -75,6 +75,7 @@ static void sift_down(struct gpf_replay *replay, size_t at)
 /* Nothing can be delivered until each capture has shown its first call. */
 static int start(struct gpf_replay *replay, struct gpf_sink *sink)
 {
+	replay->heap_count = 0;
 	replay->heap = calloc(replay->count + 1, sizeof(struct gpf_decoder *));
 	if (!replay->heap)
 		return gpf_fail_memory();

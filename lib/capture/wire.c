@@ -73,7 +73,7 @@ uint8_t *gpf_strand_pack(uint8_t *at, uint32_t first, struct gpf_column words, u
 		most = MAX(most, difference);
 		previous = value;
 	}
-	if (!least && !most)
+	if (count < 2 || (!least && !most))
 		return at;
 
 	width = least == most ? 0 : 32 - __builtin_clz((uint32_t)most - least);
