@@ -103,7 +103,7 @@ test_paths_name_rank_pid_and_host() {
 }
 
 test_progress_is_shown_on_a_terminal() {
-	script -qefc "gpu-printf record -o all.gpc -- printer lines 5 await go" screen >/dev/null &
+	SHELL=/bin/bash script -qefc "gpu-printf record -o all.gpc -- printer lines 5 await go" screen >/dev/null &
 	wait_until grep -qs 'gpu-printf: 5 lines read, 0.0 MiB saved' screen
 	touch go
 	wait $!

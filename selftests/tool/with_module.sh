@@ -5,14 +5,15 @@
 # shellcheck source=selftests/module/common.sh
 . "$(dirname "$0")/../module/common.sh"
 
+# In one session, since gdb starts slowly under emulation.
 test_gdb_reads_a_stopped_program_and_its_core() {
-	GPU_PRINTF_OUTPUT=none in_gdb gpu-printf -ex "run two 4 signal 6" -ex "gcore core" printer
-	expect_equal "$(seq 0 3)" "$(cat shown)"
+	GPU_PRINTF_OUTPUT=none in_gdb "gpu-printf --tail 1 --prefix=pid" -ex "run two 4 signal 6" \
+		-ex "pipe gpu-printf | cat >stopped" -ex "gcore core" -ex kill -ex "core core" printer
+	expect_equal "$(seq 0 3)" "$(cat stopped)"
+	expect_match '^p[0-9]+: 3$' shown
 	[ ! -e queues ]
-	gpu-printf rm --pid "$(gpu-printf show --json --tail 1 core | jq .pid)"
+	gpu-printf rm --pid "$(sed 's/^p//; s/:.*//' shown)"
 	expect_equal "$(seq 0 3)" "$(gpu-printf show core)"
-	in_gdb "gpu-printf --tail 2" -c core printer
-	expect_equal "$(seq 2 3)" "$(cat shown)"
 }
 
 test_record_misses_nothing() {
