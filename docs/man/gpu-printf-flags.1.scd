@@ -20,7 +20,8 @@ and CMake projects *find_package(gpuprintf)*.
 # OPTIONS
 
 *--nvcc*
-	For nvcc.
+	For nvcc. The flags keep each kernel that has no *\_\_launch_bounds\_\_* within
+	64 registers, so that a call cannot make a launch fail. *-maxrregcount* lifts that.
 
 *--hipcc*
 	For hipcc or clang, and for linking what they compiled for AMD GPUs.

@@ -13,7 +13,8 @@
 
 /* A GPU's store wakes nobody. The idle period trades a line's delay against CPU time. */
 #define BUSY_POLL_NS (50 * NSEC_PER_USEC)
-#define IDLE_POLL_NS (3750 * NSEC_PER_USEC)
+#define IDLE_POLL_NS (4250 * NSEC_PER_USEC)
+#define GLANCES 8 /* of so many idle polls, all but one only look for a new line */
 #define WATCH_POLL_NS (10 * NSEC_PER_MSEC)
 #define PATIENCE_NS (2 * NSEC_PER_SEC)
 
@@ -100,6 +101,15 @@ static bool wait_for_stop(struct gpf_service *service, uint64_t ns)
 			      &(struct timespec){ end / NSEC_PER_SEC, end % NSEC_PER_SEC });
 }
 
+/* An idle thread wakes with cold caches, where all that serve() reads costs half as much again. */
+static bool has_news(const struct gpf_queue *queue)
+{
+	const struct gpf_control *control = queue->control;
+
+	return gpf_queue_check_size(queue) || gpf_queue_sealed_size(queue, gpf_queue_tail(queue)) ||
+	       gpf_count_load(&control->finished) > gpf_load_acquire(&control->consumed_lines);
+}
+
 static void *run_service(void *data)
 {
 	struct gpf_owner *owner = data;
@@ -107,10 +117,12 @@ static void *run_service(void *data)
 	uint64_t pause = BUSY_POLL_NS;
 
 	pthread_setname_np(pthread_self(), "gpu_printf");
-	while (!wait_for_stop(service, pause)) {
+	for (unsigned int poll = 0; !wait_for_stop(service, pause); poll++) {
 		uint64_t longest;
 		bool busy;
 
+		if (pause == IDLE_POLL_NS && poll % GLANCES && !has_news(owner->queue))
+			continue;
 		pthread_mutex_lock(&service->mutex);
 		busy = serve(owner, GPF_NO_END);
 		longest = service->reader ? IDLE_POLL_NS : WATCH_POLL_NS;

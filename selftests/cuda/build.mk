@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 # Where there is nvcc these are built, even with no GPU to run them on.
 
+TESTS += selftests/cuda/compile.sh
 GPU_TESTS += selftests/cuda/cuda.sh selftests/cuda/drop_in.sh
 
 DROP_IN := $(T)/cuda/drop_in

@@ -49,6 +49,9 @@ test_lines_before_a_fault_outlive_the_process() {
 	expect_match "illegal memory access" err
 	expect_status 0 gpu-printf show
 	expect_numbered "last words" 64 out
+	line=$(grep -n '"last words' "$SELFTESTS/cuda/scenes.cu" | cut -d : -f 1)
+	expect_status 0 gpu-printf show --prefix --thread 37
+	expect_match " b0 t37 scenes.cu:$line: last words 37$" out
 }
 
 test_lines_before_a_fault_are_written_out() {

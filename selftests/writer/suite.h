@@ -69,6 +69,8 @@ static int take_record(const struct gpf_record *record, void *data)
 	outcome->texts.at(record->block[0] * outcome->target->threads + record->thread[0])
 		.append(record->text, record->length);
 	outcome->lines++;
+	if (!strstr(record->file, "writer/cases.h") || !record->line || !*record->function)
+		ksft_exit_fail_msg("a call is said to be at %s:%u\n", record->file, record->line);
 	return 0;
 }
 

@@ -76,7 +76,7 @@ recorded() {
 
 	rm -f "$scratch/capture"
 	read -r lines seconds _ < <(timeout 120 "$tool" record -o "$scratch/capture" -- \
-		"$programs/gpu_lines" "$1" $((4 * GIB_LINES)) 2>&1)
+		"$programs/gpu_lines" "$1" $((2 * GIB_LINES)) 2>&1)
 	wait $!
 	read -r shown bytes < <("$tool" show "$scratch/capture" | wc -lc)
 	[ "$shown" = "$lines" ] || { echo "$1: the capture has $shown of $lines lines" >&2 && exit 1; }

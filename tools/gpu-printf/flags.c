@@ -112,6 +112,10 @@ static int find_folder(const char *file, const char *relative, const char *conte
 static void print_cflags(const struct request *request, const char *headers)
 {
 	printf("-I%s", headers);
+	/* Or the writer's registers could leave a kernel too large for the block that it is given.
+	 */
+	if (request->compiler == OPTION_NVCC)
+		printf(" -Xptxas=--maxntid=1024");
 	if (request->drop_in && request->compiler != OPTION_CXX)
 		printf(" -include %s/gpu_printf/drop_in.h", headers);
 }

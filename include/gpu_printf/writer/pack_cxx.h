@@ -24,32 +24,31 @@ struct format_at {
 	gpf_u32 line;
 	gpf_u64 hash; /* 0 if it must be computed when the call runs */
 
-	template <size_t size>
-	GPF_PACKING format_at(const char (&format)[size], const char *in_file = __builtin_FILE(),
-			      const char *in_function = __builtin_FUNCTION(),
-			      gpf_u32 at_line = __builtin_LINE())
-	    : text(format), file(in_file), function(in_function), line(at_line), hash(0)
-	{
-#ifdef GPF_DEVICE_PASS
-		constexpr size_t longest_folded = 256;
-
-		if (size > longest_folded)
-			return;
-		hash = GPF_HASH_START;
-#pragma unroll
-		for (size_t i = 0; i < (size > longest_folded ? 1 : size); i++)
-			hash = GPF_HASH_STEP(hash, (gpf_u8)format[i]);
-#endif
-	}
-
-	template <class text_type, class = typename std::enable_if<std::is_convertible<
-					   text_type, const char *>::value>::type>
+	/* With a second template, or a second template parameter, nvcc names this header. */
+	template <class text_type>
 	GPF_PACKING format_at(text_type &&format, const char *in_file = __builtin_FILE(),
 			      const char *in_function = __builtin_FUNCTION(),
 			      gpf_u32 at_line = __builtin_LINE())
 	    : text(format), file(in_file), function(in_function), line(at_line), hash(0)
 	{
+#ifdef GPF_DEVICE_PASS
+		typedef typename std::remove_reference<text_type>::type array;
+		constexpr size_t longest_folded = 256;
+		constexpr int size =
+			std::is_const<array>::value && std::extent<array>::value <= longest_folded ?
+				std::extent<array>::value :
+				0;
+
+		hash = size ? GPF_HASH_START : 0;
+#pragma unroll
+		for (int i = 0; i < size; i++)
+			hash = GPF_HASH_STEP(hash, (gpf_u8)text[i]);
+#endif
 	}
+
+	format_at(const format_at &) = default;
+	format_at(format_at &) = default;
+	format_at(format_at &&) = default;
 };
 
 /* The type that a value travels as. Like printf, it takes anything, and anything else is bits. */
