@@ -114,6 +114,7 @@ GPF_INLINE bool gpf_write_quickly(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 
 	gpf_u64 admitted = 0, limit = 0, position = 0;
 	struct gpf_team team = gpf_team_of(lanes);
 	union gpf_header header;
+	struct gpf_stamp stamp;
 	gpf_u32 size;
 
 	if (!gpf_lanes_agree(lanes, key ^ (gpf_u64)writer))
@@ -140,6 +141,7 @@ GPF_INLINE bool gpf_write_quickly(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 
 		return false;
 	}
 
+	stamp = gpf_stamp_of(writer);
 	if (!team.rank) {
 		position = gpf_state_add(&writer->head, size);
 		frame.checksum = gpf_sum_header(&header);
@@ -147,11 +149,11 @@ GPF_INLINE bool gpf_write_quickly(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 
 	position = gpf_read_lane64(lanes, position, team.leader);
 	frame.start = (gpf_u32)position & frame.mask;
 	if (!team.rank) {
-		gpf_begin_frame(writer, &frame, position, &plan);
+		gpf_begin_frame(&stamp, &frame, position, &plan);
 		gpf_store_header(&frame, &header);
 	}
 	gpf_put_numbers(&frame, &plan, numbers, &team);
-	gpf_seal_frame(writer, &frame, position, &team);
+	gpf_seal_frame(&stamp, &frame, position, &team);
 	return true;
 }
 

@@ -163,17 +163,31 @@ GPF_INLINE void gpf_put_args(struct gpf_target *target, const struct gpf_plan *p
 	}
 }
 
+/* What a leader needs of the writer once it has a position, so that it can load that sooner. */
+struct gpf_stamp {
+	GPF_GLOBAL gpf_u64 *marks;
+	gpf_u64 key;
+	gpf_u32 mark_shift;
+};
+
+GPF_INLINE struct gpf_stamp gpf_stamp_of(GPF_GLOBAL struct gpf_writer *writer)
+{
+	struct gpf_stamp stamp = { gpf_control_of(writer)->marks, writer->key, writer->mark_shift };
+
+	return stamp;
+}
+
 /* In the leader: leave the mark, and pad the frame's end. */
-GPF_INLINE void gpf_begin_frame(GPF_GLOBAL struct gpf_writer *writer, struct gpf_target *frame,
+GPF_INLINE void gpf_begin_frame(const struct gpf_stamp *stamp, struct gpf_target *frame,
 				gpf_u64 position, const struct gpf_plan *plan)
 {
-	gpf_host_store(&gpf_control_of(writer)->marks[frame->start >> writer->mark_shift],
+	gpf_host_store(&stamp->marks[frame->start >> stamp->mark_shift],
 		       position + gpf_frame_size(plan));
 	if (plan->end % GPF_FRAME_ALIGN)
 		gpf_put_word(frame, plan->end, 0);
 }
 
-GPF_INLINE void gpf_seal_frame(GPF_GLOBAL struct gpf_writer *writer, const struct gpf_target *frame,
+GPF_INLINE void gpf_seal_frame(const struct gpf_stamp *stamp, const struct gpf_target *frame,
 			       gpf_u64 position, const struct gpf_team *team)
 {
 	gpf_u32 checksum = gpf_sum_lanes(team->lanes, frame->checksum);
@@ -182,7 +196,7 @@ GPF_INLINE void gpf_seal_frame(GPF_GLOBAL struct gpf_writer *writer, const struc
 	/* Pairs with the reader's acquire of the seal: the frame is whole. */
 	if (!team->rank)
 		gpf_host_publish((GPF_GLOBAL gpf_u64 *)(frame->base + frame->start),
-				 gpf_seal(writer->key, position, checksum));
+				 gpf_seal(stamp->key, position, checksum));
 }
 
 GPF_INLINE void gpf_put_frame(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 position,
@@ -191,11 +205,12 @@ GPF_INLINE void gpf_put_frame(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 posi
 {
 	struct gpf_target frame = { writer->ring, writer->ring_mask,
 				    (gpf_u32)position & writer->ring_mask, 0 };
+	struct gpf_stamp stamp = gpf_stamp_of(writer);
 
 	if (!team->rank) {
 		struct gpf_frame header;
 
-		gpf_begin_frame(writer, &frame, position, plan);
+		gpf_begin_frame(&stamp, &frame, position, plan);
 		GPF_LOCATE(&header, call);
 		header.size = gpf_frame_size(plan);
 		header.site = plan->site;
@@ -207,7 +222,7 @@ GPF_INLINE void gpf_put_frame(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 posi
 	if (!plan->site)
 		gpf_put_site(&frame, sizeof(struct gpf_frame), call, args, team);
 	gpf_put_args(&frame, plan, call, args, team);
-	gpf_seal_frame(writer, &frame, position, team);
+	gpf_seal_frame(&stamp, &frame, position, team);
 }
 
 enum gpf_outcome {
