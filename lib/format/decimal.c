@@ -201,8 +201,10 @@ struct numbers {
 };
 
 /* The last four may overlap those before them. */
-#define for_each_four(row, count) \
-	for (size_t next_ = 0, row = 0; next_ < (count); next_ += 4, row = MIN(next_, (count) - 4))
+GPF_INLINE size_t four_at(const struct numbers *numbers, size_t next)
+{
+	return MIN(next, numbers->count - 4);
+}
 
 VECTOR_INLINE void take_as(struct numbers *restrict numbers, char *restrict slots,
 			   const struct gpf_op *op, struct gpf_column values, enum source source,
@@ -214,8 +216,8 @@ VECTOR_INLINE void take_as(struct numbers *restrict numbers, char *restrict slot
 	uint32_t negative = 0, odd = 0;
 	__m256i large = {};
 
-	for_each_four(row, numbers->count)
-	{
+	for (size_t next = 0; next < numbers->count; next += 4) {
+		size_t row = four_at(numbers, next);
 		struct four four = load_four(source, gpf_cell(&values, row), values.stride);
 
 		if (kind == GPF_OP_FIXED)
@@ -298,8 +300,8 @@ VECTOR_INLINE void spell(struct numbers *restrict numbers, char *restrict slots,
 	__m256i order = _mm256_sub_epi8(places, _mm256_cmpgt_epi8(point, places)) | is_point;
 	__m256i characters = _mm256_set1_epi8('0') ^ (is_point & _mm256_set1_epi8('0' ^ '.'));
 
-	for_each_four(row, numbers->count)
-	{
+	for (size_t next = 0; next < numbers->count; next += 4) {
+		size_t row = four_at(numbers, next);
 		/* Swap the middle two, since unpacking takes every other one. */
 		__m256d whole = _mm256_permute4x64_pd(_mm256_loadu_pd(numbers->wholes + row), 0xd8);
 		char *slot = slots + row * GPF_PIECE_SLOT;

@@ -39,7 +39,7 @@ GPF_INLINE uint64_t gpf_spread_decimal(uint32_t value)
 /* The last @count of eight characters, 1 to 8. */
 GPF_INLINE char *gpf_put_last(char *out, uint64_t characters, uint32_t count)
 {
-	characters = htole64(characters >> (64 - 8 * count));
+	characters = htole64(characters >> ((64 - 8 * count) % 64));
 	memcpy(out, &characters, sizeof(characters));
 	return out + count;
 }

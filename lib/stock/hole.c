@@ -60,7 +60,7 @@ static bool records_add_up(const struct gpf_stock_walk *walk, size_t bytes)
 {
 	if (walk->table->has_hip)
 		return true;
-	return bytes / 4 < GPF_STOCK_SUMS ? walk->sums[bytes / 4] : bytes % walk->step == 0;
+	return bytes / 4 < GPF_STOCK_SUMS ? walk->sums[bytes / 4] : bytes % MAX(walk->step, 4) == 0;
 }
 
 /* How many records follow from @at. One that is certain, or the end, counts as LONG_CHAIN. */

@@ -258,26 +258,31 @@ static void free_trial(struct trial *trial)
 		free((void *)trial->columns[i].values);
 }
 
+static bool random_trial_agrees(void)
+{
+	size_t enough = random_below(4) ? SIZE_MAX : random_below(200);
+	struct gpf_text text = {};
+	struct gpf_format *format;
+	struct trial trial;
+	bool agrees;
+
+	make_trial(&trial);
+	format = gpf_format_compile(trial.format, strlen(trial.format), trial.types,
+				    trial.column_count);
+	for (uint32_t row = 0; row < trial.rows.count;)
+		row += gpf_format_run(format, &trial.rows, row, &text, enough);
+	agrees = trial_agrees(&trial, &text) && !gpf_format_problem(format) &&
+		 text.length < text.capacity;
+	free(text.bytes);
+	gpf_format_free(format);
+	free_trial(&trial);
+	return agrees;
+}
+
 TEST(random_formats_print_as_in_glibc)
 {
-	for (uint64_t left = random_start(10000); left; left--) {
-		size_t enough = random_below(4) ? SIZE_MAX : random_below(200);
-		struct gpf_text text = {};
-		struct gpf_format *format;
-		struct trial trial;
-
-		make_trial(&trial);
-		format = gpf_format_compile(trial.format, strlen(trial.format), trial.types,
-					    trial.column_count);
-		ASSERT_EQ(NULL, gpf_format_problem(format));
-		for (uint32_t row = 0; row < trial.rows.count;)
-			row += gpf_format_run(format, &trial.rows, row, &text, enough);
-		ASSERT_LT(text.length, text.capacity);
-		ASSERT_TRUE(trial_agrees(&trial, &text));
-		free(text.bytes);
-		gpf_format_free(format);
-		free_trial(&trial);
-	}
+	for (uint64_t left = random_start(10000); left; left--)
+		ASSERT_TRUE(random_trial_agrees());
 }
 
 static bool double_agrees(const char *spec, int precision, double value)

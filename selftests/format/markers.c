@@ -54,7 +54,7 @@ static const char *drain(markers_fixture *self)
 	fputc('\0', self->text_stream);
 	fflush(self->text_stream);
 	fflush(self->note_stream);
-	rewind(self->text_stream);
+	fseek(self->text_stream, 0, SEEK_SET);
 	return self->text;
 }
 

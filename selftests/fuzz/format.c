@@ -20,7 +20,7 @@ enum {
 static struct gpf_column make_column(const struct part *values, size_t *used, uint8_t type,
 				     uint32_t rows)
 {
-	size_t size = gpf_type_is_valid(type) ? GPF_TYPE_BYTES(type) : 0;
+	size_t size = gpf_type_is_valid(type) ? GPF_TYPE_BYTES(type) : 1;
 	uint8_t *bytes = calloc(rows, size);
 
 	for (size_t i = 0; i < rows * size && values->size; i++, (*used)++)

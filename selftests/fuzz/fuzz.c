@@ -20,6 +20,7 @@ void fuzz_split(const uint8_t *bytes, size_t size, struct part *parts, size_t co
 			memmem(bytes, end - bytes, FUZZ_SEPARATOR, strlen(FUZZ_SEPARATOR));
 
 		size = (next ?: end) - bytes;
+		/* NOLINTNEXTLINE(*.UnixAPI): no byte of an empty part may be read */
 		parts[i] = (struct part){ memcpy(malloc(size), bytes, size), size };
 		bytes = next ? next + strlen(FUZZ_SEPARATOR) : end;
 	}

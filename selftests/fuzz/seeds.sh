@@ -32,7 +32,8 @@ seed_format() {
 	for call in '%s%u,%d\n<part>\x8f\x06\x02' '%*.*f %-12.4e|%g %a<part>\x02\x02\x0b\x0b\x0a\x09' \
 		'%+08ld %#llx %hho %c %p%%<part>\x03\x07\x02\x02\x0f' '%v4hlf %5v3hd<part>\x2a\xa1' \
 		'%.5f %.5e %20.3s<part>\x0b\x0a\x8f' '%n %y %1\x24d %lc %d<part>\x0f\x02'; do
-		printf '%b<part>\1\0\1<part>%b<part>%064d' "$call" "$values" 0 >seeds/$((number++))
+		printf '%b<part>\1\0\1<part>%b<part>%064d' "$call" "$values" 0 >"seeds/$number"
+		number=$((number + 1))
 	done
 }
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 kernel void k(int one, int item)
 {
-	printf("%d %hhd %lld %zu %p %p\n", -one, -5 * one, -1LL << 40, sizeof(one), (void *)0x1230, (void *)0);
-	printf("[%*d] [%-*.*f] [%*d] [%.*d]\n", 4 * one, 42, 6, 2, 0.5f * one, -4 * one, 42, -one, 42);
+	printf("%d %hhd %lld %zu %p %p\n", -one, -5 * one, -1LL << 40, sizeof(one), (void *)0x1230,
+	       (void *)0);
+	printf("[%*d] [%-*.*f] [%*d] [%.*d]\n", 4 * one, 42, 6, 2, 0.5f * one, -4 * one, 42, -one,
+	       42);
 	printf("%F %A %Lg\n", 1.5 * one, 1.5 * one, 1.5L * one);
 	printf("a:b, \\n \\72 100%%\n");
 	printf("twice %d\n", one);
