@@ -17,7 +17,7 @@ install-cuda: all
 
 # CUDA programs of our own are built as a user's are. They add to NVCC_FLAGS and GPF_FLAGS.
 NVCC := $(shell command -v nvcc)
-CUDA_ARCH ?= sm_75
+CUDA_ARCH ?= $(if $(shell nvidia-smi -L 2>/dev/null | grep ^GPU),native,sm_75)
 comma := ,
 NVCC_FLAGS = -arch=$(CUDA_ARCH) -O2 -Xcompiler -Wall,-Wextra $(if $(WERROR),-Werror all-warnings) \
 	$(foreach sanitizer,$(subst $(comma), ,$(SANITIZE)),-Xcompiler -fsanitize=$(sanitizer))

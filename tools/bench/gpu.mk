@@ -6,7 +6,6 @@ ifneq ($(NVCC),)
 BENCHES += bench-gpu bench-gpu-size
 endif
 
-$(GPU_BENCH_PROGRAMS): private CUDA_ARCH = native
 $(GPU_BENCH_PROGRAMS): private GPF_FLAGS = $(if $(filter %_stock,$@),,--nvcc --drop-in)
 $(B)/%: tools/bench/%.cu $(CUDA_PREREQUISITES)
 	$(nvcc) -Iselftests

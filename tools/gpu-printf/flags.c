@@ -115,7 +115,7 @@ static void print_cflags(const struct request *request, const char *headers)
 	/* Or the writer's registers could leave a kernel too large for the block that it is given.
 	 */
 	if (request->compiler == OPTION_NVCC)
-		printf(" -Xptxas=--maxntid=1024");
+		printf(" -Xptxas=--maxrregcount=64");
 	if (request->drop_in && request->compiler != OPTION_CXX)
 		printf(" -include %s/gpu_printf/drop_in.h", headers);
 }

@@ -28,6 +28,7 @@ int main(void)
 	on_both("host");
 	first<<<1, 1>>>();
 	launch_second();
+	MUST(cudaGetLastError());
 	MUST(cudaDeviceSynchronize());
 	return 0;
 }
