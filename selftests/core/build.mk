@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: MIT
 
 TESTS += $(addprefix $(T)/core/,host_writer queue layout) selftests/core/process.sh
-TEST_HELPERS += $(T)/core/scenes
+TEST_HELPERS += $(T)/core/scenes $(O)/examples/records
+$(O)/examples/records: $(call objects,examples/host/records.c) $(LIBGPUPRINTF_STATIC)
+	$(link)

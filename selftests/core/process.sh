@@ -18,6 +18,11 @@ test_a_clean_exit_flushes_and_leaves_nothing() {
 	expect_equal "" "$(ls queues)"
 }
 
+test_the_example_takes_records() {
+	expect_status 0 "$GPF_BUILD/examples/records"
+	expect_equal "main: 1/3 is 0.333" "$(sed -n '3,$p' out)"
+}
+
 test_flush_keeps_the_order_with_stdout() {
 	diff <(seq 0 99) <("$scenes" in_order_with_stdout)
 }

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 
 TESTS += $(T)/survival/kills $(T)/survival/edges
-TESTS += $(addprefix selftests/survival/,mishaps.sh races.sh)
+TESTS += $(addprefix selftests/survival/,mishaps.sh races.sh format_1.sh)
 
 # ThreadSanitizer goes with no other sanitizer, so it gets a build of its own.
 RACES := $(O)/races

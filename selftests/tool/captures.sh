@@ -13,11 +13,7 @@ test_format_1_is_still_read() {
 	expect_status 0 gpu-printf show "$kept/capture.gpc"
 	cmp "$kept/stdout" out
 	diff "$kept/stderr" err
-	# Keys may be added.
-	gpu-printf show --json "$kept/capture.gpc" 2>/dev/null | python3 -c '
-import json, sys
-for old, new in zip(open(sys.argv[1], "rb"), sys.stdin.buffer, strict=True):
-    assert json.loads(old).items() <= json.loads(new).items(), new' "$kept/records.jsonl"
+	expect_records "$kept/records.jsonl" "$kept/capture.gpc"
 }
 
 test_a_later_format_is_refused_by_name() {

@@ -67,3 +67,11 @@ in_gdb() {
 		-x "$GPF_SOURCE/tools/gdb/gpu_printf.py" "${@:2}" -ex 'echo START\n' -ex "$1" 2>&1 |
 		sed '0,/^START$/d' >shown
 }
+
+# expect_records JSON_LINES FILE: `show` finds just those records in the file. Keys may be added.
+expect_records() {
+	gpu-printf show --json "$2" 2>/dev/null | python3 -c '
+import json, sys
+for old, new in zip(open(sys.argv[1], "rb"), sys.stdin.buffer, strict=True):
+    assert json.loads(old).items() <= json.loads(new).items(), new' "$1"
+}

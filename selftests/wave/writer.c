@@ -51,7 +51,7 @@ bool wave_write(struct gpf_writer *writer, struct gpf_call *call, struct gpf_arg
 {
 	gpf_u64 key = gpf_prepare_call(call, args);
 	gpf_lanes lanes = wave_gather();
-	struct gpf_numbers numbers;
+	struct gpf_numbers numbers = {};
 	bool is_quick = gpf_take_numbers(&numbers, call, args);
 
 	writer = gpf_host_writer(writer);
