@@ -8,6 +8,7 @@ LIBGPUPRINTF_STATIC := $(O)/lib/libgpuprintf.a
 
 $(call objects,$(CORE_SOURCES)): EXTRA_FLAGS += -fno-semantic-interposition
 $(call objects,lib/reader/checksum.c): EXTRA_FLAGS += -ftree-vectorize
+$(call objects,lib/capture/wire.c): EXTRA_FLAGS += -O3
 $(eval $(call library,gpuprintf,$(CORE_SOURCES),lib/libgpuprintf.map))
 
 # With this the build folder looks like a prefix, to `gpu-printf flags` and to CMake.
