@@ -27,6 +27,7 @@ static uint32_t node_value(unsigned int node, const char *name, const char *key)
 	file = fopen(line, "re");
 	if (!file)
 		return 0;
+	/* NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): sysfs does not block */
 	while (!value && fgets(line, sizeof(line), file))
 		if (!strncmp(line, key, strlen(key)))
 			value = strtoul(line + strlen(key), NULL, 10);

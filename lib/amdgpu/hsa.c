@@ -92,13 +92,19 @@ static void release(void *context)
 	__atomic_sub_fetch(&open_devices, 1, __ATOMIC_RELAXED);
 }
 
+static int get_number(hsa_agent_t agent, hsa_amd_agent_info_t which, uint32_t *number)
+{
+	/* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): AMD extends the enum */
+	return ROCR(hsa_agent_get_info, agent, (hsa_agent_info_t)which, number);
+}
+
 static int find_gpu(hsa_agent_t agent, struct gpf_gpu **gpu)
 {
 	uint32_t domain = 0, location = 0;
+	int err = get_number(agent, HSA_AMD_AGENT_INFO_DOMAIN, &domain) ?:
+			  get_number(agent, HSA_AMD_AGENT_INFO_BDFID, &location);
 
-	return ROCR(hsa_agent_get_info, agent, (int)HSA_AMD_AGENT_INFO_DOMAIN, &domain)		 ?:
-		       ROCR(hsa_agent_get_info, agent, (int)HSA_AMD_AGENT_INFO_BDFID, &location) ?:
-		       gpf_gpu_get(domain, location, -1, gpu);
+	return err ?: gpf_gpu_get(domain, location, -1, gpu);
 }
 
 static void report_fault(struct gpf_gpu *gpu, const hsa_amd_gpu_memory_fault_info_t *info)

@@ -122,6 +122,7 @@ static bool read_lines(struct gpf_gpu *gpu)
 {
 	for (;;) {
 		char *line = gpu->smi_text, *end;
+		/* NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): it gives EAGAIN */
 		ssize_t got = read(gpu->smi, line + gpu->smi_length,
 				   sizeof(gpu->smi_text) - gpu->smi_length);
 

@@ -69,4 +69,4 @@ if [ -n "${GPF_LATER_ROCM:-}" ]; then
 	}
 fi
 
-run_tests
+run_tests "$@"

@@ -31,10 +31,8 @@ FIXTURE_TEARDOWN(hsa)
 
 TEST_F(hsa, queue_is_a_coherent_user_pointer)
 {
-	const uint32_t wanted = KFD_IOC_ALLOC_MEM_FLAGS_USERPTR | KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE |
-				KFD_IOC_ALLOC_MEM_FLAGS_COHERENT;
-
-	EXPECT_EQ(wanted, queue_buffer(self->queue)->kfd_flags & wanted);
+	EXPECT_EQ(COHERENT_USER_MEMORY,
+		  queue_buffer(self->queue)->kfd_flags & COHERENT_USER_MEMORY);
 }
 
 TEST_F(hsa, counters_are_in_cached_vram)

@@ -10,7 +10,8 @@ ulimit -c 0
 
 # Each takes steps, as player.h has them.
 opencl=(gpu-printf run -- "$PROGRAMS/rocr_program" "$PROGRAMS/opencl.hsaco")
-hip=(gpu-printf run -- "$PROGRAMS/hip_program" "$PROGRAMS/hip.hsaco")
+# HIP frees little at exit.
+hip=(env ASAN_OPTIONS=detect_leaks=0 gpu-printf run -- "$PROGRAMS/hip_program" "$PROGRAMS/hip.hsaco")
 
 # lines ITEMS COUNT
 lines() {
@@ -67,8 +68,8 @@ test_records_are_labelled_with_their_kernel() {
 	expect_equal "opencl_lines opencl_types opencl_types" \
 		"$(grep -oP '"function": ?"\K\w+' json | xargs)"
 	expect_equal 0 "$(grep -c '"thread"' json)"
-	gpu-printf list >list
-	expect_match '0000:c3:00.0 AMD Instinct MI210' list
+	gpu-printf list >listed
+	expect_match '0000:c3:00.0 AMD Instinct MI210' listed
 }
 
 # A record has 12 bytes, and 16 of the buffer are not for records.
@@ -129,4 +130,4 @@ test_without_a_queue_the_runtime_keeps_its_printf() {
 	expect_match "the runtime's own printf takes the lines instead" err
 }
 
-run_tests
+run_tests "$@"

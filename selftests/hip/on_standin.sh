@@ -44,7 +44,7 @@ test_cmake_package() {
 
 test_with_no_gpu_the_program_gets_hips_error() {
 	expect_status 1 env HIP_VISIBLE_DEVICES=-1 ASAN_OPTIONS=detect_leaks=0 "$PROGRAMS/two_files"
-	expect_match '^two_files: cudaDeviceSynchronize\(\): ' err
+	expect_match '^two_files: .*(hipError(Invalid|No)Device|device)' err
 	expect_equal 1 "$(wc -l <err)"
 }
 

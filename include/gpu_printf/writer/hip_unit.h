@@ -3,12 +3,22 @@
 #ifndef GPU_PRINTF_WRITER_HIP_UNIT_H
 #define GPU_PRINTF_WRITER_HIP_UNIT_H
 
+/* Clang defines it itself only where it has found HIP's version. */
+#ifndef __device__
+#include <hip/hip_runtime.h>
+#endif
+
 /* The compiler checks formats against this. HIP's headers, which may come later, have the same. */
 extern "C" __device__ int printf(const char *format, ...);
 
 #ifdef __HIP_DEVICE_COMPILE__
 #define GPF_DEVICE_PASS
+/* Inlined without optimization, the writer would take 10 KiB of each thread's stack. */
+#ifdef __OPTIMIZE__
 #define GPF_INLINE static __device__ inline __attribute__((always_inline, unused))
+#else
+#define GPF_INLINE static __device__ inline __attribute__((unused))
+#endif
 #include <gpu_printf/writer/amdgcn.h>
 #endif
 

@@ -138,6 +138,7 @@ void standin_smi(unsigned int event, const char *text)
 {
 	pthread_mutex_lock(&driver_lock);
 	for (struct stream *stream = streams; stream < streams + stream_count; stream++) {
+		/* NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): it gives EAGAIN */
 		recv(stream->fd, &stream->mask, sizeof(stream->mask), 0);
 		if (stream->mask & KFD_SMI_EVENT_MASK_FROM_INDEX(event))
 			send(stream->fd, text, strlen(text), MSG_NOSIGNAL);

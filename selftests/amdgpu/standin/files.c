@@ -54,7 +54,7 @@ static const char *rooted(const char *path, char *buffer)
 {
 	static const char *const ours[] = {
 		"/dev/dri",
-		"/sys/bus/pci/devices/" STANDIN_ADDRESS,
+		("/sys/bus/pci/devices/" STANDIN_ADDRESS),
 		"/sys/class/kfd",
 		"/sys/dev/char/226:",
 		"/sys/devices/virtual/kfd",
@@ -124,7 +124,7 @@ int access(const char *path, int mode)
 
 ssize_t readlink(const char *path, char *target, size_t size)
 {
-	if (strcmp(basename(path), "devcoredump") || standin_has_dump)
+	if (strcmp(basename(path), "devcoredump") != 0 || standin_has_dump)
 		return readlinkat(AT_FDCWD, ROOTED(path), target, size);
 	errno = ENOENT;
 	return -1;
@@ -149,16 +149,16 @@ static int as_render_node(struct stat64 *status)
 
 int stat64(const char *path, struct stat64 *status)
 {
-	return fstatat64(AT_FDCWD, ROOTED(path), status, 0) ?:
-		       strcmp(path, STANDIN_RENDER_NODE)    ? 0 :
-							      as_render_node(status);
+	if (fstatat64(AT_FDCWD, ROOTED(path), status, 0))
+		return -1;
+	return strcmp(path, STANDIN_RENDER_NODE) == 0 ? as_render_node(status) : 0;
 }
 
 int fstat64(int fd, struct stat64 *status)
 {
-	return syscall(SYS_fstat, fd, status)	     ?:
-		       is_same_file(fd, render_file) ? as_render_node(status) :
-						       0;
+	if (syscall(SYS_fstat, fd, status))
+		return -1;
+	return is_same_file(fd, render_file) ? as_render_node(status) : 0;
 }
 
 int __xstat64(int version __attribute__((unused)), const char *path, struct stat64 *status)

@@ -24,6 +24,10 @@ extern "C" {
 #define STANDIN_RENDER_NODE "/dev/dri/renderD128"
 #define STANDIN_CLOCK_HZ 100000000
 
+/* The last is KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE, which the kernel's header shifts out of an int. */
+#define COHERENT_USER_MEMORY \
+	(KFD_IOC_ALLOC_MEM_FLAGS_USERPTR | KFD_IOC_ALLOC_MEM_FLAGS_COHERENT | 1u << 31)
+
 /* Memory as the driver was asked for it. */
 struct standin_buffer {
 	uint64_t address; /* on the GPU, or 0 while it is not mapped there */
