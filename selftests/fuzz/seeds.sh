@@ -41,8 +41,12 @@ seed_queue() {
 	local policy image
 
 	stock strings.cl
-	# A dispatch that did not finish: the magic, an odd sequence, and 4 KiB of text.
-	printf 'GPFSTOCK\1%23s\0\x10%30sk ' '' '' | tr ' ' '\0' | cat - case.entries >annex
+	# A dispatch that did not finish, which an odd sequence says.
+	python3 - >annex <<-'EOF'
+		import struct, sys
+		text = b"k\0" + open("case.entries", "rb").read()
+		sys.stdout.buffer.write(struct.pack("<8s3QI28x", b"GPFSTOCK", 1, 0, 2, len(text)) + text)
+	EOF
 	for policy in wait overwrite; do
 		GPU_PRINTF_DIR=$PWD/$policy GPU_PRINTF_FULL=$policy GPU_PRINTF_SIZE=64K \
 			GPU_PRINTF_OUTPUT=none "$PRINTER" "${STEPS[@]}" 2>/dev/null
