@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "queue/folder.h"
@@ -76,13 +75,14 @@ void gpf_queue_name(struct gpf_queue *queue)
 int gpf_queue_check_size(const struct gpf_queue *queue)
 {
 	uint64_t bytes = gpf_queue_bytes(&queue->identity);
-	struct stat file;
+	/* An idle queue asks at each poll, where fstat() would cost a third as much as the wake. */
+	off_t size = lseek(queue->fd, 0, SEEK_END);
 
-	if (fstat(queue->fd, &file))
+	if (size < 0)
 		return gpf_fail_errno("cannot examine its file");
-	if ((uint64_t)file.st_size < bytes)
+	if ((uint64_t)size < bytes)
 		return gpf_fail(-EBADMSG, "its file was cut short, to %jd of %" PRIu64 " bytes",
-				(intmax_t)file.st_size, bytes);
+				(intmax_t)size, bytes);
 	return 0;
 }
 

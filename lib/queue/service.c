@@ -13,8 +13,8 @@
 
 /* A GPU's store wakes nobody. The idle period trades a line's delay against CPU time. */
 #define BUSY_POLL_NS (50 * NSEC_PER_USEC)
-#define IDLE_POLL_NS (4250 * NSEC_PER_USEC)
-#define GLANCES 8 /* of so many idle polls, all but one only look for a new line */
+#define IDLE_POLL_NS (4400 * NSEC_PER_USEC)
+#define GLANCES 16 /* of so many idle polls, all but one only look for a new line */
 #define WATCH_POLL_NS (10 * NSEC_PER_MSEC)
 #define PATIENCE_NS (2 * NSEC_PER_SEC)
 
@@ -101,7 +101,7 @@ static bool wait_for_stop(struct gpf_service *service, uint64_t ns)
 			      &(struct timespec){ end / NSEC_PER_SEC, end % NSEC_PER_SEC });
 }
 
-/* An idle thread wakes with cold caches, where all that serve() reads costs half as much again. */
+/* An idle thread wakes with cold caches, where all that serve() reads is slow to come. */
 static bool has_news(const struct gpf_queue *queue)
 {
 	const struct gpf_control *control = queue->control;
