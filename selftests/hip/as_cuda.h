@@ -24,6 +24,7 @@
 #define cudaStream_t hipStream_t
 #define cudaStreamCreate hipStreamCreate
 #define cudaSuccess hipSuccess
+#define __activemask() ((unsigned int)__ballot(1))
 #define __nanosleep(ns) __builtin_amdgcn_s_sleep(32)
 
 #ifdef __CLANG_RDC__
