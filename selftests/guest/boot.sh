@@ -36,15 +36,19 @@ pack_initramfs() {
 	(cd "$scratch/root" && find . | cpio --quiet -o -H newc) >"$scratch/initramfs"
 }
 
+# KASAN has checks of its own, under which ACPI's interpreter takes minutes.
+options="slub_debug=FZP page_poison=1 init_on_alloc=0"
+! grep -qx CONFIG_KASAN=y "$kernel/build/.config" || options="slub_debug=- acpi=off"
+
 pack_initramfs "$@"
 # Emulation behaves the same everywhere, and needs neither root nor /dev/kvm.
 # This CPU has no fast string moves, which an emulator runs byte by byte.
-qemu-system-x86_64 -accel tcg -cpu Nehalem -smp 2 -m 1536 -nodefaults -display none -no-reboot \
-	-nic none -serial "file:$console" -serial stdio \
+qemu-system-x86_64 -accel tcg -cpu Nehalem -smp sockets=2 -m 1536 -nodefaults -display none \
+	-no-reboot -nic none -serial "file:$console" -serial stdio \
 	-virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap \
 	-kernel "$kernel/vmlinuz" -initrd "$scratch/initramfs" \
-	-append "console=ttyS0 loglevel=5 panic=-1 oops=panic slub_debug=FZP page_poison=1 \
-		init_on_alloc=0 mitigations=off no_timer_check" </dev/null | tee "$scratch/results"
+	-append "console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off no_timer_check $options" \
+	</dev/null | tee "$scratch/results"
 
 echo "1..1"
 if grep -q '^# guest: finished' "$scratch/results" &&

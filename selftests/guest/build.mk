@@ -24,9 +24,6 @@ $(T)/guest/linux-%: $(O)/kmod/%/gpu_printf.ko guest-tests
 	$(call step,GEN) printf '#!/bin/sh\ncd "%s" && GPF_BUILD=%s exec %s\n' '$(CURDIR)' \
 		'$(O)' 'selftests/guest/boot.sh $(KERNELS)/$* $< $(GUEST_TESTS)' >$@ && chmod +x $@
 
-$(T)/guest/linux-debug: $(DEBUG_GUEST_TESTS)
-$(T)/guest/linux-debug: GUEST_TESTS += $(DEBUG_GUEST_TESTS)
-
 check-guest test-debug: export GPF_GUEST_ONLY := $(ONLY)
 check-guest: $(GUEST_RUNS)
 	@selftests/run.sh $^

@@ -5,6 +5,7 @@
 set -u
 export PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/root
 UNSIGNED_MODULE_TAINT=$(((1 << 12) | (1 << 13)))
+KMEMLEAK=/sys/kernel/debug/kmemleak
 checks=0
 
 # shellcheck source=selftests/guest/pins.sh
@@ -50,13 +51,15 @@ kernel_is_untainted() {
 # An object counts as leaked once it is five seconds old, and two scans have missed it.
 no_memory_is_leaked() {
 	sleep 6
-	echo scan >/sys/kernel/debug/kmemleak && echo scan >/sys/kernel/debug/kmemleak &&
-		! grep . /sys/kernel/debug/kmemleak
+	echo scan >$KMEMLEAK && echo scan >$KMEMLEAK &&
+		! grep . $KMEMLEAK
 }
 
 main() {
 	echo "TAP version 13"
-	echo "# guest: Linux $(uname -r)"
+	echo "# guest: Linux $(uname -r), $(nproc) CPUs"
+	# A scan takes minutes, so there is none until the end.
+	[ ! -e $KMEMLEAK ] || echo scan=off >$KMEMLEAK
 	check module_loads
 	# The host's runner counts these again, so a skipped program must be a line of its own.
 	"$GPF_SOURCE/selftests/run.sh" "$@" |
@@ -64,7 +67,7 @@ main() {
 	check no_charge_is_left
 	check module_unloads
 	check no_pin_is_left
-	[ ! -e /sys/kernel/debug/kmemleak ] || check no_memory_is_leaked
+	[ ! -e $KMEMLEAK ] || check no_memory_is_leaked
 	check kernel_is_untainted
 	echo "1..$checks"
 	echo "# guest: finished"
@@ -76,4 +79,5 @@ stty raw <&1
 main "$@"
 # Changing a terminal's settings waits until its output has been sent.
 stty drain sane <&1
-exec busybox poweroff -f
+# QEMU ends at a reboot, which needs no ACPI.
+exec busybox reboot -f

@@ -3,9 +3,13 @@
 TESTS += selftests/module/absent.sh
 
 MODULE_PROGRAMS := $(addprefix $(T)/module/,ioctl life events watch isolation limits dmabuf stress)
-GUEST_TESTS += $(MODULE_PROGRAMS) $(addprefix selftests/module/,tool.sh debugging.sh)
+MODULE_TESTS := $(MODULE_PROGRAMS) $(addprefix selftests/module/,tool.sh debugging.sh)
+GUEST_TESTS += $(MODULE_TESTS)
 GUEST_TEST_HELPERS += $(T)/tool/printer
-DEBUG_GUEST_TESTS += $(T)/module/faults
+
+# The debug kernel is slow, so it runs only the tests of the module itself.
+$(T)/guest/linux-debug: GUEST_TESTS = $(T)/module/faults $(MODULE_TESTS)
+$(T)/guest/linux-debug: $(T)/module/faults
 
 $(MODULE_PROGRAMS) $(T)/module/faults: $(call objects,selftests/module/device.c)
 # The harness defines a fixture's functions with no prototype.

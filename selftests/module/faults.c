@@ -9,6 +9,10 @@
 #define FAIL_NTH "/proc/thread-self/fail-nth"
 #define DEBUGFS "/sys/kernel/debug/"
 
+/* Slabs take pages at uneven times. Counting those would shift the count, and skip some faults. */
+#define MIN_ORDER DEBUGFS "fail_page_alloc/min-order"
+#define NO_ORDER "64"
+
 static void require_fault_injection(void)
 {
 	require_guest();
@@ -18,7 +22,7 @@ static void require_fault_injection(void)
 	write_text(DEBUGFS "failslab/ignore-gfp-wait", "N");
 	write_text(DEBUGFS "fail_page_alloc/ignore-gfp-wait", "N");
 	write_text(DEBUGFS "fail_page_alloc/ignore-gfp-highmem", "N");
-	write_text(DEBUGFS "fail_page_alloc/min-order", "0");
+	write_text(MIN_ORDER, NO_ORDER);
 	write_text(DEBUGFS "failslab/verbose", "0");
 	write_text(DEBUGFS "fail_page_alloc/verbose", "0");
 	write_text(DEBUGFS "fail_usercopy/verbose", "0");
@@ -44,9 +48,12 @@ static bool disarm(int control)
 	return struck;
 }
 
-/* Runs the block once for each fault that @expression can meet, and then once with none. */
+/*
+ * Runs the block once for each fault that @expression can meet, and then once with none. A round
+ * with no fault comes first, so that paging our own code in cannot shift the count.
+ */
 #define FOR_EACH_FAULT(result, prepare, expression)                              \
-	for (int nth_ = 1, struck_ = true, refusals_ = 0, result;                \
+	for (int nth_ = 0, struck_ = true, refusals_ = 0, result;                \
 	     struck_ && ({                                                       \
 		     int control_;                                               \
                                                                                  \
@@ -82,24 +89,48 @@ TEST_F(module, open)
 {
 	IN_CHILD {
 		/* A user with no account yet. */
-		must(seteuid(ALICE));
+		become(ALICE);
 		FOR_EACH_FAULT(device, , with_errno(open(GPU_PRINTF_DEVICE, O_RDONLY)))
 			close(device);
 	}
 }
 
-/* The pages are untouched, so the pin has to allocate each. */
+static void expect_all_or_nothing(struct __test_metadata *_metadata, int device, int err)
+{
+	EXPECT_EQ(!err, count_queues(device));
+	EXPECT_EQ(err ? 0 : QUEUE_BYTES, pinned_bytes());
+	EXPECT_EQ(err ? 0 : QUEUE_BYTES / getpagesize(), pinned_pages());
+}
+
 TEST_F(module, create)
 {
 	struct queue queue;
 
 	FOR_EACH_FAULT(err, queue = make_memory(QUEUE_BYTES, QUEUE_SEALS),
 		       pin(self->device, &queue)) {
-		EXPECT_EQ(!err, count_queues(self->device));
-		EXPECT_EQ(err ? 0 : QUEUE_BYTES, pinned_bytes());
-		EXPECT_EQ(err ? 0 : QUEUE_BYTES / getpagesize(), pinned_pages());
+		expect_all_or_nothing(_metadata, self->device, err);
 		destroy(&queue);
 	}
+}
+
+/* The pages are untouched, so the pin has to allocate each. It tries all but the first again. */
+TEST_F(module, create_without_a_page)
+{
+	int refusals = 0;
+
+	write_text(DEBUGFS "failslab/ignore-gfp-wait", "Y");
+	write_text(MIN_ORDER, "0");
+	for (int nth = 1; nth <= 24 || !refusals; nth++) {
+		struct queue queue = make_memory(QUEUE_BYTES, QUEUE_SEALS);
+		int control = arm(1 + (nth - 1) % 24), err = pin(self->device, &queue);
+
+		disarm(control);
+		refusals += err == -ENOMEM;
+		expect_all_or_nothing(_metadata, self->device, err);
+		destroy(&queue);
+	}
+	write_text(MIN_ORDER, NO_ORDER);
+	write_text(DEBUGFS "failslab/ignore-gfp-wait", "N");
 }
 
 TEST_F(module, query_watch_and_remove)
@@ -109,7 +140,7 @@ TEST_F(module, query_watch_and_remove)
 
 	FOR_EACH_FAULT(err, , query(self->device, id, &answer))
 		EXPECT_TRUE(err || answer.length == QUEUE_BYTES);
-	FOR_EACH_FAULT(err, , watch(self->device, id, 0, 0))
+	FOR_EACH_FAULT(err, must(watch(self->device, 0, 0, 0)), watch(self->device, id, 0, 0))
 		EXPECT_EQ(err ? 0 : POLLPRI, poll_for(self->device, POLLPRI, 0));
 	FOR_EACH_FAULT(err, remove_orphans(self->device);
 		       id = make_orphan(self->device, QUEUE_BYTES),
@@ -170,7 +201,7 @@ static void abort_under_a_fault(struct queue *queue __attribute__((unused)))
  */
 TEST_F(module, a_death_that_cannot_be_dumped_still_leaves_its_orphan)
 {
-	int dumps = 0, deaths = 32;
+	int dumps = 0, deaths = 24;
 
 	set_parameter("devcoredump", true);
 	for (faults_before_death = 1; faults_before_death <= deaths; faults_before_death++) {

@@ -15,7 +15,7 @@ $(T)/opencl/printer: $(LIBGPUPRINTF_OPENCL:.so=.a)
 
 $(T)/opencl/cache: selftests/opencl/fill-cache.sh selftests/opencl/printer.cl $(T)/opencl/printer
 	$(call step,POCL) GPF_BUILD=$(abspath $(O)) $< $@
-$(addprefix $(T)/guest/linux-,$(GUEST_KERNELS) debug): $(T)/opencl/cache
+$(addprefix $(T)/guest/linux-,$(GUEST_KERNELS)): $(T)/opencl/cache
 
 OPENCL_EXAMPLE := $(O)/examples/opencl/normalize
 TEST_HELPERS += $(OPENCL_EXAMPLE)
