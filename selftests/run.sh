@@ -1,46 +1,68 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# Run tests that print TAP, and end with "N passed, N failed, N skipped".
+# run.sh [-jJOBS] TEST...: run tests that print TAP, and end with "N passed, N failed, N skipped".
 # A test that exits badly or runs short of its plan has failed, whatever it printed.
 set -u
 
 KSFT_SKIP=4
 limit=${GPF_TEST_TIMEOUT:-600}
-passed=0 failed=0 skipped=0
-failures=()
+jobs=1
+if [[ ${1:-} = -j* ]]; then
+	jobs=${1#-j}
+	shift
+fi
 scratch=$(mktemp -d -p /dev/shm gpf-run.XXXXXX)
 trap 'rm -rf "$scratch"' EXIT
+touch "$scratch/tally"
 unset "${!GPU_PRINTF_@}"
 
-count() {
-	grep -Eaci -- "$1" "$scratch/log"
-}
+# run_one TEST: adds a line to the tally, with its passes, failures, skips and name
+run_one() {
+	local folder log start=$SECONDS status bad skips good planned ran
 
-for test in "$@"; do
-	echo "# selftests: $test"
-	start=$SECONDS
-	GPU_PRINTF_DIR=$scratch/queues timeout -k 10 "$limit" "$test" </dev/null 2>&1 |
-		tee "$scratch/log" | grep -Eav --line-buffered '^# +(RUN|OK) '
+	folder=$(mktemp -d -p "$scratch")
+	log=$folder/log
+	echo "# selftests: $1"
+	GPU_PRINTF_DIR=$folder/queues timeout -k 10 "$limit" "$1" </dev/null 2>&1 |
+		tee "$log" | grep -Eav --line-buffered '^# +(RUN|OK) '
 	status=${PIPESTATUS[0]}
-	rm -rf "$scratch/queues"
 
-	bad=$(count '^not ok ')
-	skips=$(count '^ok .*# SKIP')
-	good=$(($(count '^ok ') - skips))
-	planned=$(awk -F '[. ]+' '/^1\.\./ { sum += $2 } END { print sum + 0 }' "$scratch/log")
+	bad=$(grep -aci '^not ok ' "$log")
+	skips=$(grep -aci '^ok .*# SKIP' "$log")
+	good=$(($(grep -aci '^ok ' "$log") - skips))
+	planned=$(awk -F '[. ]+' '/^1\.\./ { sum += $2 } END { print sum + 0 }' "$log")
 	ran=$((good + skips + bad))
-	if [ "$status" = $KSFT_SKIP ] && [ $bad = 0 ]; then
+	if [ "$status" = $KSFT_SKIP ] && [ "$bad" = 0 ]; then
 		skips=$((skips ? skips : 1))
-	elif [ $bad = 0 ] && [[ $status != 0 || $ran != "$planned" || $ran = 0 ]]; then
-		echo "not ok $test: status $status after $ran of $planned tests"
+	elif [ "$bad" = 0 ] && [[ $status != 0 || $ran != "$planned" || $ran = 0 ]]; then
+		echo "not ok $1: status $status after $ran of $planned tests"
 		bad=1
 	fi
 
-	[ $bad = 0 ] || failures+=("$test")
-	passed=$((passed + good)) failed=$((failed + bad)) skipped=$((skipped + skips))
-	echo "# $test took $((SECONDS - start)) s"
-done
+	rm -rf "$folder"
+	echo "$good $bad $skips $1" >>"$scratch/tally"
+	echo "# $1 took $((SECONDS - start)) s"
+}
 
-[ $failed = 0 ] || printf '# failed: %s\n' "${failures[@]}"
-echo "$passed passed, $failed failed, $skipped skipped"
-[ $failed = 0 ]
+# Beside others, a test's output comes in one piece when it ends.
+run_beside() {
+	local output
+
+	output=$(run_one "$1")
+	flock "$scratch" cat <<<"$output"
+}
+
+running=0
+for test in "$@"; do
+	if [ "$jobs" = 1 ]; then
+		run_one "$test"
+		continue
+	fi
+	[ $((running++)) -lt "$jobs" ] || wait -n
+	run_beside "$test" &
+done
+wait
+
+awk -v tests=$# '{ passed += $1; failed += $2; skipped += $3 } $2 { print "# failed: " $4 }
+	END { failed += tests - NR; print passed + 0 " passed, " failed " failed, " skipped + 0 " skipped"
+		exit failed != 0 }' "$scratch/tally"

@@ -9,15 +9,7 @@ $(KERNELS)/debug/.ready: selftests/guest/debug.config
 
 .PHONY: check-guest test-debug check-module install-selftests
 
-# Sanitizers on top of emulation are too slow, so the guest then gets a build of its own.
-ifeq ($(SANITIZE),)
 GUEST_RUNS := $(GUEST_KERNELS:%=$(T)/guest/linux-%)
-else
-GUEST_RUNS := $(GUEST_KERNELS:%=$(O)/plain/selftests/guest/linux-%)
-.PHONY: $(GUEST_RUNS)
-$(GUEST_RUNS) &: | $(KERNEL_FILES)/.unpacked
-	@$(MAKE) O=$(O)/plain SANITIZE= $(GUEST_RUNS)
-endif
 
 # Written anew each time, since the list of tests is in it.
 $(T)/guest/linux-%: $(O)/kmod/%/gpu_printf.ko guest-tests
