@@ -36,6 +36,7 @@ static inline bool gpf_state_replace(gpf_u64 *word, gpf_u64 old, gpf_u64 value)
 
 /* Atomic only because a reader that looks for seals may load any word. */
 #define gpf_host_store_word(word, value) __atomic_store_n(word, value, __ATOMIC_RELAXED)
+#define gpf_host_store_pair gpf_host_store_word
 
 static inline void gpf_host_fence(void)
 {

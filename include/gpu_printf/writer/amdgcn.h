@@ -114,6 +114,11 @@ GPF_INLINE void gpf_host_store_word(GPF_GLOBAL gpf_u32 *word, gpf_u32 value)
 	*word = value;
 }
 
+GPF_INLINE void gpf_host_store_pair(GPF_GLOBAL gpf_u64 *pair, gpf_u64 value)
+{
+	*pair = value;
+}
+
 /* A fence on CDNA starts a write-back of the L2 cache, and clang 19 may not wait for its end. */
 GPF_INLINE void gpf_await_write_back(void)
 {

@@ -48,6 +48,28 @@ GPF_INLINE void gpf_put_word(struct gpf_target *target, gpf_u32 offset, gpf_u32 
 	target->checksum += gpf_checksum_term(offset, word);
 }
 
+/* A warp's two strided stores would each cross the bus with half of their bytes masked out. */
+GPF_INLINE void gpf_put_pair(struct gpf_target *target, gpf_u32 offset, gpf_u32 low, gpf_u32 high)
+{
+	if (offset % 8) {
+		gpf_put_word(target, offset, low);
+		gpf_put_word(target, offset + 4, high);
+		return;
+	}
+	gpf_host_store_pair((GPF_GLOBAL gpf_u64 *)gpf_address_in(target, offset),
+			    (gpf_u64)high << 32 | low);
+	target->checksum += gpf_checksum_term(offset, low) + gpf_checksum_term(offset + 4, high);
+}
+
+GPF_INLINE void gpf_put_value(struct gpf_target *target, gpf_u32 offset, const gpf_u32 *words,
+			      gpf_u32 bytes)
+{
+	if (bytes == 4)
+		gpf_put_word(target, offset, words[0]);
+	for (gpf_u32 w = 0; w < GPF_ARG_WORDS && w + 1 < bytes / 4; w += 2)
+		gpf_put_pair(target, offset + 4 * w, words[w], words[w + 1]);
+}
+
 /* As one of @count lanes that hold the same text. Nothing past its end is read. */
 GPF_INLINE void gpf_put_text(struct gpf_target *target, gpf_u32 offset, GPF_TEXT const char *text,
 			     gpf_u32 length, gpf_u32 rank, gpf_u32 count)

@@ -107,6 +107,11 @@ GPF_INLINE void gpf_host_store_word(gpf_u32 *word, gpf_u32 value)
 	asm volatile("st.global.u32 [%0], %1;" ::"l"(word), "r"(value));
 }
 
+GPF_INLINE void gpf_host_store_pair(gpf_u64 *pair, gpf_u64 value)
+{
+	asm volatile("st.global.u64 [%0], %1;" ::"l"(pair), "l"(value));
+}
+
 GPF_INLINE gpf_u64 gpf_state_add(gpf_u64 *word, gpf_u64 value)
 {
 	/* Not atomicAdd(), which the compiler would gather over a warp that has one lane here. */

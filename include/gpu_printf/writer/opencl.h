@@ -65,6 +65,7 @@ GPF_INLINE void gpf_state_store(volatile global gpf_u64 *word, gpf_u64 value)
 #define gpf_host_store gpf_state_store
 #define gpf_host_publish gpf_state_store
 #define gpf_host_store_word(word, value) (*(word) = (value))
+#define gpf_host_store_pair gpf_host_store_word
 #define gpf_host_fence() GPF_FENCE(__ATOMIC_SEQ_CST)
 #define gpf_state_add(word, value) atom_add(word, (gpf_u64)(value))
 

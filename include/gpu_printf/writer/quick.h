@@ -69,11 +69,11 @@ GPF_INLINE void gpf_put_numbers(struct gpf_target *target, const struct gpf_plan
 	for (gpf_u32 i = 0; i < GPF_QUICK_ARGS && gpf_number_width(numbers, i); i++) {
 		gpf_u32 width = gpf_number_width(numbers, i), offset = column + team->rank * width;
 		gpf_u32 values = plan->shared >> i & 1 ? 1 : team->count;
+		gpf_u32 words[] = { (gpf_u32)numbers->values[i],
+				    (gpf_u32)(numbers->values[i] >> 32) };
 
 		if (team->rank < values)
-			gpf_put_word(target, offset, (gpf_u32)numbers->values[i]);
-		if (team->rank < values && width > 4)
-			gpf_put_word(target, offset + 4, (gpf_u32)(numbers->values[i] >> 32));
+			gpf_put_value(target, offset, words, width);
 		column += values * width;
 	}
 }

@@ -13,7 +13,8 @@
  *   gpf_state_add, gpf_state_replace		atomics among the writers
  *   gpf_state_load, gpf_state_store		acquire and release among the writers
  *   gpf_state_peek		a fresh load, before the stores that depend on its value
- *   gpf_host_load, gpf_host_store, gpf_host_store_word		plain accesses to the queue
+ *   gpf_host_load, gpf_host_store		accesses to the control page, in one piece
+ *   gpf_host_store_word, gpf_host_store_pair	plain stores of 4 and 8 bytes of a frame
  *   gpf_host_fence, gpf_host_publish		a fence, and a release store, at system scope
  *   gpf_pause			let others run for about so many nanoseconds
  *   gpf_locate			fill in a frame's ticks, launch, first_thread, block and shape
@@ -151,11 +152,8 @@ GPF_INLINE void gpf_put_args(struct gpf_target *target, const struct gpf_plan *p
 		gpf_u32 bytes = GPF_VALUE_BYTES(arg->type);
 		gpf_u32 values = shared & 1 ? 1 : team->count;
 
-		for (gpf_u32 w = 0; w < GPF_ARG_WORDS; w++) {
-			if (w < bytes / 4 && team->rank < values)
-				gpf_put_word(target, column + team->rank * bytes + 4 * w,
-					     arg->word[w]);
-		}
+		if (team->rank < values)
+			gpf_put_value(target, column + team->rank * bytes, arg->word, bytes);
 		column += values * bytes;
 		if (arg->type == GPF_STRING)
 			gpf_put_text(target, plan->strings + arg->word[0], arg->text,
