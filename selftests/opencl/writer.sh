@@ -116,13 +116,13 @@ test_copy_does_not_hold_up_exit() {
 	expect_match 'a command is still running at exit, so the lines since .* are lost' err
 }
 
-# Only compiled: these targets run nowhere in the tests.
-test_writer_compiles_for_gpus() {
+# Only compiled: GPUs, and a CPU whose vectors are narrower than OpenCL's.
+test_writer_compiles_for_other_devices() {
 	local target version
 
 	command -v clang-19 >/dev/null || skip "clang-19 is not installed"
 	for target in 'amdgcn-amd-amdhsa -mcpu=gfx90a' 'nvptx64-nvidia-nvcl -march=sm_70' \
-		'spir64 -emit-llvm'; do
+		'spir64 -emit-llvm' 'x86_64-linux-gnu -march=x86-64'; do
 		for version in 1.2 3.0; do
 			# shellcheck disable=SC2086 # a target and its flag
 			clang-19 -target $target -nogpulib -Xclang -cl-ext=+cl_khr_int64_base_atomics \

@@ -66,7 +66,15 @@ GPF_OVERLOAD void gpf_pack(struct gpf_arg *arg, const volatile constant void *po
 	arg->text = (constant const char *)pointer;
 }
 
-#define GPF_PACK_NEXT(value) gpf_pack(gpf_next_arg++, value);
+/* The call is inlined, so it is no matter how a CPU would pass a vector wider than its own. */
+/* clang-format off */
+#define GPF_PACK_NEXT(value)					\
+	_Pragma("clang diagnostic push")			\
+	_Pragma("clang diagnostic ignored \"-Wunknown-warning-option\"") \
+	_Pragma("clang diagnostic ignored \"-Wpsabi\"")		\
+	gpf_pack(gpf_next_arg++, value);			\
+	_Pragma("clang diagnostic pop")
+/* clang-format on */
 
 #define GPF_PRINT(writer, control, format, ...)                                          \
 	({                                                                               \
