@@ -82,20 +82,20 @@ run_tests() {
 	[ $# -gt 0 ] || mapfile -t names < <(compgen -A function test_)
 	echo "TAP version 13"
 	echo "1..${#names[@]}"
-	for name in "${names[@]}"; do
+	for name in "${names[@]#test_}"; do
 		number=$((number + 1))
 		scratch=$(mktemp -d -p /dev/shm gpf-test.XXXXXX)
 		skip_reason=$scratch/.skip
-		(run_one "$name" "$scratch") >"$scratch/.log" 2>&1 </dev/null
+		(run_one "test_$name" "$scratch") >"$scratch/.log" 2>&1 </dev/null
 		status=$?
 		if [ $status != 0 ]; then
 			sed 's/^/# /' "$scratch/.log"
-			echo "not ok $number ${name#test_}"
+			echo "not ok $number $name"
 			failed=1
 		elif [ -f "$skip_reason" ]; then
-			echo "ok $number ${name#test_} # SKIP $(cat "$skip_reason")"
+			echo "ok $number $name # SKIP $(cat "$skip_reason")"
 		else
-			echo "ok $number ${name#test_}"
+			echo "ok $number $name"
 		fi
 		rm -rf "$scratch"
 	done

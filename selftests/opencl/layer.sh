@@ -9,7 +9,8 @@
 planted=$GPF_BUILD/selftests/opencl/planted
 layer=$(realpath "$GPF_BUILD/lib/gpu-printf/libgpuprintf-opencl-layer.so")
 # A program that was built without the sanitizer needs it first, to load a layer that has it.
-sanitizer=$(ldd "$layer" | awk '/libasan/ { print $3 }')
+# The sanitizer looks for C++'s exceptions once, before Python has loaded anything that throws.
+sanitizer=$(ldd "$layer" | awk '/libasan|libstdc/ { print $3 }' | xargs)
 
 # runs_unchanged COMMAND...: leaves the layer's lines, without their origins, in the file reports
 runs_unchanged() {
