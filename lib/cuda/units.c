@@ -32,8 +32,7 @@ void gpf_unit_add(struct gpf_unit *unit)
 	pthread_mutex_unlock(&mutex);
 }
 
-/* 0 if the unit has no code for this GPU, which is no error until one of its kernels is launched.
- */
+/* 0 if the unit has no code for this GPU, which only a launch can mind. */
 static uint64_t writer_address(const struct gpf_unit *unit)
 {
 	bool had_error = cudaPeekAtLastError();

@@ -80,7 +80,7 @@ static inline const char *rig_read(struct rig *rig, struct gpf_reader *reader)
 {
 	ssize_t lines;
 
-	rewind(rig->heard.stream);
+	must(fseek(rig->heard.stream, 0, SEEK_SET));
 	do {
 		lines = gpf_reader_drain(reader, rig->sink);
 		must(lines);

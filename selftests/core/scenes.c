@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What a program can do to its queues, for process.sh. Its argument names one scene. */
 #include <err.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -24,7 +23,8 @@ static void stdout_moves(void)
 {
 	gpu_printf("before\n");
 	gpf_flush();
-	dup2(creat("moved", 0600), STDOUT_FILENO);
+	if (!freopen("moved", "w", stdout))
+		abort();
 	gpu_printf("after\n");
 }
 

@@ -126,7 +126,7 @@ TEST(a_stray_store_in_a_flood_costs_one_line)
 	EXPECT_EQ(1u, rig.heard.notes);
 	EXPECT_NE(NULL, strstr(rig.heard.note, "a frame is damaged"));
 
-	rewind(text);
+	ASSERT_EQ(0, fseek(text, 0, SEEK_SET));
 	for (int i = 0; i < lines; i += 1 + (i + 1 == damaged)) {
 		ASSERT_NE(NULL, fgets(line, sizeof(line), text));
 		ASSERT_EQ(i, strtol(line, NULL, 10));

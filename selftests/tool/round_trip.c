@@ -252,7 +252,6 @@ TEST(every_record_comes_back)
 	free(wanted.hashes);
 }
 
-/* NOLINTBEGIN(bugprone-suspicious-semicolon): the harness's EXPECT, in a loop */
 TEST(a_box_of_threads_is_chosen_by_lanes_as_by_records)
 {
 	for (uint64_t rounds = random_start(20); rounds; rounds--) {
@@ -316,7 +315,5 @@ TEST(a_changed_bit_is_noticed_and_gives_no_wrong_record)
 	}
 	free(wanted.hashes);
 }
-
-/* NOLINTEND(bugprone-suspicious-semicolon) */
 
 TEST_HARNESS_MAIN

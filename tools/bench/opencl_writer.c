@@ -53,7 +53,8 @@ static double time_kernel(const char *function, const char *arguments)
 
 int main(void)
 {
-	FILE *report = fdopen(dup(STDOUT_FILENO), "w");
+	int report_fd = dup(STDOUT_FILENO);
+	FILE *report = report_fd < 0 ? NULL : fdopen(report_fd, "w");
 
 	if (!report || !freopen("/dev/null", "w", stdout))
 		err(EXIT_FAILURE, "cannot redirect stdout");

@@ -16,11 +16,16 @@ int main(int argc, char **argv)
 {
 	int fd = argc == 2 ? open(argv[1], O_RDONLY) : -1;
 	off_t size = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
-	const char *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, fd, 0);
-	double start = bench_seconds(CLOCK_MONOTONIC);
+	const char *bytes;
+	double start;
 
+	if (size <= 0)
+		errx(2, "usage: %s FILE, which is not empty", argv[0]);
+	bytes = mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, fd, 0);
 	if (bytes == MAP_FAILED)
-		errx(2, "usage: %s FILE", argv[0]);
+		err(EXIT_FAILURE, "%s", argv[1]);
+
+	start = bench_seconds(CLOCK_MONOTONIC);
 	for (off_t at = 0; at < size; at += PIECE) {
 		if (gpf_write_all(STDOUT_FILENO, bytes + at, MIN(size - at, PIECE)))
 			errx(EXIT_FAILURE, "%s", gpf_last_error());

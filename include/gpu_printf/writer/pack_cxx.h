@@ -25,7 +25,7 @@ struct format_at {
 	gpf_u64 hash; /* 0 if it must be computed when the call runs */
 
 	/* With a second template, or a second template parameter, nvcc names this header. */
-	template <class text_type>
+	template <class text_type> /* NOLINTNEXTLINE(bugprone-forwarding-reference-overload) */
 	GPF_PACKING format_at(text_type &&format, const char *in_file = __builtin_FILE(),
 			      const char *in_function = __builtin_FUNCTION(),
 			      gpf_u32 at_line = __builtin_LINE())
