@@ -38,8 +38,7 @@
 #define ROCR_MEMBER(name) __typeof__(&(name)) name; /* NOLINT: a declarator */
 #endif
 
-/* HSA_AMD_GPU_HW_EXCEPTION_EVENT, which ROCr 5.2 lacks. As a fault does, it starts with its agent.
- */
+/* HSA_AMD_GPU_HW_EXCEPTION_EVENT, which ROCr 5.2 lacks. Like a fault, it starts with its agent. */
 #define ROCR_HW_EXCEPTION_EVENT 1
 
 struct gpf_rocr_calls {

@@ -382,8 +382,7 @@ GPF_AVX2 static __attribute__((noinline)) uint32_t make_pieces(struct gpf_pieces
 uint32_t gpf_decimal_pieces(struct gpf_pieces *pieces, const struct gpf_op *op,
 			    struct gpf_column values, uint32_t count)
 {
-	/* A program may round another way, trap, or read subnormals as zero, as -ffast-math does.
-	 */
+	/* A program may round another way, trap, or read subnormals as zero (-ffast-math). */
 	uint32_t modes = _mm_getcsr(), odd;
 
 	if (likely((modes & ~MXCSR_FLAGS) == DEFAULT_MXCSR))

@@ -129,8 +129,7 @@ GPF_INLINE uint32_t measure_run(const struct decoder *decoder,
 	return count;
 }
 
-/* Where HIP's strings differ from lane to lane, columns are made. Returns whether that is longer.
- */
+/* Makes columns where HIP's strings differ from lane to lane. Returns whether that is longer. */
 static bool gather_run(struct decoder *decoder, const struct gpf_stock_record *record)
 {
 	struct gpf_stock_gathered *gathered = decoder->gathered;
@@ -323,8 +322,7 @@ static int decode_slot(struct decoder *decoder, const uint8_t *slot, size_t pres
 {
 	size_t size = decoder->options.slot_size, used = 4 * (size_t)gpf_stock_word(slot);
 
-	/* The size of a buffer need not be a multiple of its slots', and what is left is no slot.
-	 */
+	/* A buffer need not end with a whole slot, and what is left is none. */
 	if (present < size && (used > size || used <= 4))
 		return 0;
 	if (!used || used > size)

@@ -86,8 +86,7 @@ static void type_opencl(struct draft *draft)
 	uint32_t count = list_wanted(entry->format, wanted);
 	char seen[GPF_MAX_ARGS] = {};
 
-	/* Older compilers do not know %F and %A. More sizes than they would list show a newer one.
-	 */
+	/* Older compilers do not know %F and %A. More sizes than theirs show a newer one. */
 	if (list_seen(entry->format, "cdieEfgGaosuxXp", seen) < entry->arg_count)
 		list_seen(entry->format, "cdieEfFgGaAosuxXp", seen);
 

@@ -145,8 +145,7 @@ static void add_real(struct call *call, const char *spec, const struct element *
 
 static char random_letter(const struct call *call)
 {
-	/* Clang 19 loses an OpenCL argument for each %F and %A, and HIP's inline formats a string.
-	 */
+	/* Clang 19 loses an OpenCL argument to each %F or %A, and an inline HIP string. */
 	static const char letters[] = "sssdddiuuoxXcffffeeEggGaFA";
 	size_t first = call->constant_format ? 0 : 3;
 

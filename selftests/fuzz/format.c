@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A format, its types and their values. Rows that are run together must print as each does alone.
- */
+/* A format, its types and their values. Rows run together must print as each does alone. */
 #include "format/format.h"
 #include "fuzz/fuzz.h"
 

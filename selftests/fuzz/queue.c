@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A queue's image, without its long runs of zeros. Frames are sealed here, or none would be read.
- */
+/* A queue's image, less its long runs of zeros. Frames are sealed here, or none would be read. */
 #include <unistd.h>
 
 #include <gpu_printf/reader.h>

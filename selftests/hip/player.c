@@ -41,8 +41,7 @@ static struct gpf_hip_link *find_link(uint64_t kernel)
 
 void standin_play(const hsa_kernel_dispatch_packet_t *packet)
 {
-	/* ROCr copies while it holds the loader's lock, but only a kernel that prints has a stack.
-	 */
+	/* ROCr copies under the loader's lock, but only a kernel that prints has a stack. */
 	struct gpf_hip_link *link =
 		packet->private_segment_size ? find_link(packet->kernel_object) : NULL;
 

@@ -197,8 +197,7 @@ static void abort_under_a_fault(struct queue *queue __attribute__((unused)))
 	kill(pid, SIGABRT);
 }
 
-/* The dead cannot say whether the fault struck, so this goes well past a death's few allocations.
- */
+/* The dead cannot say whether the fault struck, so this goes well past a death's allocations. */
 TEST_F(module, a_death_that_cannot_be_dumped_still_leaves_its_orphan)
 {
 	int dumps = 0, deaths = 24;

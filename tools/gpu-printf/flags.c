@@ -112,8 +112,7 @@ static int find_folder(const char *file, const char *relative, const char *conte
 static void print_cflags(const struct request *request, const char *headers)
 {
 	printf("-I%s", headers);
-	/* Or the writer's registers could leave a kernel too large for the block that it is given.
-	 */
+	/* Or the writer's registers could leave a kernel too large for its block. */
 	if (request->compiler == OPTION_NVCC)
 		printf(" -Xptxas=--maxrregcount=64");
 	if (request->drop_in && request->compiler != OPTION_CXX)

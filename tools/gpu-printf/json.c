@@ -125,14 +125,16 @@ static struct json_object *new_type(const struct gpf_value *value)
 {
 	uint32_t element = GPF_TYPE_ELEMENT(value->type);
 	char name[24];
+	int length;
 
 	if (value->type == GPF_STRING)
 		return json_object_new_string("string");
 	if (!value->length || element >= GPF_POINTER32)
 		return json_object_new_string(value->length ? "pointer" : "unknown");
 
-	snprintf(name, sizeof(name), "%c%u%s%.0u", "iuf"[element / 4], 8 * GPF_TYPE_BYTES(element),
-		 value -> length > 1 ? "x" : "", value->length > 1 ? value->length : 0);
+	length = sprintf(name, "%c%u", "iuf"[element / 4], 8 * GPF_TYPE_BYTES(element));
+	if (value->length > 1)
+		sprintf(name + length, "x%u", value->length);
 	return json_object_new_string(name);
 }
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* launches FIRST: every way to launch and to wait, from the one named on. It knows nothing of us.
- */
+/* launches FIRST: every way to launch and wait, from the one named on. It knows nothing of us. */
 #include <cstdio>
 #include <cstring>
 #include <thread>
