@@ -77,7 +77,8 @@ test_a_bad_variable_is_named_and_loses_nothing() {
 }
 
 test_a_child_leaves_its_parents_queue_alone() {
-	expect_status 0 "$scenes" child_exits
+	# In the child, LeakSanitizer would complain of the parent's threads.
+	ASAN_OPTIONS=detect_leaks=0 expect_status 0 "$scenes" child_exits
 	expect_equal $'parent before\nchild\nparent after' "$(cat out)"
 	expect_empty err
 	expect_equal "" "$(ls queues)"
