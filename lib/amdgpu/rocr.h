@@ -24,6 +24,7 @@
 	X(hsa_executable_symbol_get_info)        \
 	X(hsa_iterate_agents)                    \
 	X(hsa_memory_copy)                       \
+	X(hsa_signal_add_relaxed)                \
 	X(hsa_signal_create)                     \
 	X(hsa_signal_destroy)                    \
 	X(hsa_signal_load_scacquire)             \

@@ -48,17 +48,28 @@ complete" "$(cat out)"
 	expect_empty err
 }
 
-# More than the HSA queue holds, with the barriers.
+# Several times what the HSA queue holds.
 test_dispatches_in_flight_together_keep_their_order() {
 	local steps=() count
 
-	for count in $(seq 50); do
+	for count in $(seq 300); do
 		steps+=("opencl_lines:1:$count" +)
 		lines 1 "$count" >>wanted
 	done
 	echo "$COMPLETE" >>wanted
 	expect_status 0 "${opencl[@]}" "${steps[@]}" opencl_lines:1:0
 	cmp wanted out
+}
+
+test_dispatches_that_pass_through_do_not_overfill_the_queue() {
+	local steps=()
+
+	for _ in $(seq 300); do
+		steps+=(with_hostcall:1:0 +)
+	done
+	expect_status 0 gpu-printf run -- "$PROGRAMS/rocr_program" "$PROGRAMS/hostcall.hsaco" \
+		"${steps[@]}" with_hostcall:1:0
+	expect_equal "$COMPLETE" "$(cat out)"
 }
 
 test_records_are_labelled_with_their_kernel() {

@@ -21,12 +21,13 @@ static decltype(hsa_executable_freeze) *real_executable_freeze;
 static decltype(hsa_executable_destroy) *real_executable_destroy;
 static decltype(AmdExtTable::hsa_amd_queue_intercept_create_fn) intercept_create;
 static decltype(AmdExtTable::hsa_amd_queue_intercept_register_fn) intercept_register;
+static bool needs_pacing;
 
 static bool intercept(hsa_agent_t agent, hsa_queue_t *queue)
 {
 	gpf_printer *printer;
 
-	return !gpf_printer_new(agent, queue, &printer) &&
+	return !gpf_printer_new(agent, queue, needs_pacing, &printer) &&
 	       !gpf_rocr_check("cannot intercept an HSA queue",
 			       intercept_register(queue, gpf_printer_submit, printer));
 }
@@ -99,6 +100,7 @@ static int find_interception(const HsaApiTable *table)
 
 	if (version->major_id > 2 || table->core_->version.major_id > 2)
 		return gpf_fail(-EPROTO, "this ROCr's table of calls needs a later gpu_printf");
+	needs_pacing = version->major_id < 2;
 	calls += count <= calls_in_5_5 ? place_until_5_5 : place_since_5_6;
 	intercept_create = (decltype(intercept_create))calls[0];
 	intercept_register = (decltype(intercept_register))calls[1];

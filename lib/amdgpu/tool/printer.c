@@ -14,6 +14,7 @@
 
 #include "amdgpu/rocr.h"
 #include "amdgpu/tool/kernels.h"
+#include "amdgpu/tool/pace.h"
 #include "amdgpu/tool/printer.h"
 #include "amdgpu/tool/relays.h"
 #include "util.h"
@@ -34,9 +35,10 @@ struct gpf_printer {
 	hsa_agent_t agent;
 	const hsa_queue_t *queue;
 	hsa_signal_t done;
-	hsa_signal_t
-		gates[2]; /* in turn: when a dispatch is done, the last one's gate was passed */
+	/* In turn: when a dispatch is done, the last one's gate was passed. */
+	hsa_signal_t gates[2];
 	uint64_t submitted;
+	struct gpf_pace pace;
 
 	pthread_mutex_t lock; /* of what follows */
 	pthread_t thread;
@@ -191,22 +193,33 @@ static bool takes_dispatch(struct gpf_printer *printer, const hsa_kernel_dispatc
 	return false;
 }
 
-static void write_pair(struct gpf_printer *printer, const hsa_kernel_dispatch_packet_t *packet,
-		       gpf_packet_writer *write)
+static void move_completion(struct gpf_printer *printer, hsa_kernel_dispatch_packet_t *dispatch,
+			    hsa_barrier_and_packet_t *barrier)
+{
+	*barrier = (hsa_barrier_and_packet_t){
+		.header = HSA_PACKET_TYPE_BARRIER_AND << HSA_PACKET_HEADER_TYPE,
+		.dep_signal = { printer->gates[printer->submitted++ % 2] },
+		.completion_signal = dispatch->completion_signal,
+	};
+	dispatch->header = (dispatch->header & ~FENCES(3)) | FENCES(HSA_FENCE_SCOPE_SYSTEM);
+	dispatch->completion_signal = printer->done;
+}
+
+/* ROCr takes only one write for each packet that it gives. */
+static void submit(struct gpf_printer *printer, const hsa_kernel_dispatch_packet_t *packet,
+		   gpf_packet_writer *write)
 {
 	struct {
-		hsa_kernel_dispatch_packet_t dispatch;
-		hsa_barrier_and_packet_t barrier;
-	} pair = {
-		.dispatch = *packet,
-		.barrier = { .header = HSA_PACKET_TYPE_BARRIER_AND << HSA_PACKET_HEADER_TYPE,
-			     .dep_signal = { printer->gates[printer->submitted++ % 2] },
-			     .completion_signal = packet->completion_signal },
-	};
+		hsa_kernel_dispatch_packet_t packet;
+		hsa_barrier_and_packet_t barriers[2];
+	} batch = { .packet = *packet };
+	uint32_t barriers = 0;
 
-	pair.dispatch.header = (packet->header & ~FENCES(3)) | FENCES(HSA_FENCE_SCOPE_SYSTEM);
-	pair.dispatch.completion_signal = printer->done;
-	write(&pair, 2);
+	if (takes_dispatch(printer, packet))
+		move_completion(printer, &batch.packet, &batch.barriers[barriers++]);
+	if (gpf_pace_admit(&printer->pace, 1 + barriers, &batch.barriers[barriers]))
+		barriers++;
+	write(&batch, 1 + barriers);
 }
 
 void gpf_printer_submit(const void *packets, uint64_t count, uint64_t index __attribute__((unused)),
@@ -214,16 +227,13 @@ void gpf_printer_submit(const void *packets, uint64_t count, uint64_t index __at
 {
 	const int caller_errno = errno;
 
-	for (const hsa_kernel_dispatch_packet_t *packet = packets; count--; packet++) {
-		if (takes_dispatch(printer, packet))
-			write_pair(printer, packet, write);
-		else
-			write(packet, 1);
-	}
+	for (const hsa_kernel_dispatch_packet_t *packet = packets; count--; packet++)
+		submit(printer, packet, write);
 	errno = caller_errno;
 }
 
-int gpf_printer_new(hsa_agent_t agent, const hsa_queue_t *queue, struct gpf_printer **made)
+int gpf_printer_new(hsa_agent_t agent, const hsa_queue_t *queue, bool paced,
+		    struct gpf_printer **made)
 {
 	struct gpf_printer *printer = malloc(sizeof(*printer));
 
@@ -236,7 +246,7 @@ int gpf_printer_new(hsa_agent_t agent, const hsa_queue_t *queue, struct gpf_prin
 	printer->next = printers;
 	*made = printers = printer;
 	pthread_mutex_unlock(&printers_lock);
-	return 0;
+	return paced ? gpf_pace_start(&printer->pace, queue) : 0;
 }
 
 struct gpf_printer *gpf_printer_take(const hsa_queue_t *queue)
@@ -282,6 +292,7 @@ void gpf_printer_free(struct gpf_printer *printer)
 	destroy_signal(printer->done);
 	destroy_signal(printer->gates[0]);
 	destroy_signal(printer->gates[1]);
+	destroy_signal(printer->pace.marks_ahead);
 	free(printer);
 }
 

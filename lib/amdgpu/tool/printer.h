@@ -4,12 +4,15 @@
 #define GPF_TOOL_PRINTER_H
 
 #include <hsa/hsa.h>
+#include <stdbool.h>
 
 struct gpf_printer;
 
 typedef void gpf_packet_writer(const void *packets, uint64_t count);
 
-int gpf_printer_new(hsa_agent_t agent, const hsa_queue_t *queue, struct gpf_printer **printer);
+/* pace.h says when a queue must be @paced. */
+int gpf_printer_new(hsa_agent_t agent, const hsa_queue_t *queue, bool paced,
+		    struct gpf_printer **printer);
 
 /* ROCr's interceptor, which gets the queue's packets from one thread at a time. */
 void gpf_printer_submit(const void *packets, uint64_t count, uint64_t index, void *printer,

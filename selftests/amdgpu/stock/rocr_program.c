@@ -5,6 +5,7 @@
  */
 #include <err.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -65,6 +66,8 @@ static void submit(hsa_queue_t *queue, const hsa_kernel_dispatch_packet_t *packe
 	const uint64_t index = hsa_queue_add_write_index_relaxed(queue, 1);
 	hsa_kernel_dispatch_packet_t *slot = queue->base_address;
 
+	while (index - hsa_queue_load_read_index_scacquire(queue) >= queue->size)
+		sched_yield();
 	slot += index % queue->size;
 	*slot = *packet;
 	__atomic_store_n(&slot->header, HSA_PACKET_TYPE_KERNEL_DISPATCH, __ATOMIC_RELEASE);
