@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The stand-in's scheduler. */
-#undef _FORTIFY_SOURCE /* its longjmp() refuses to change stacks */
-
 #include <err.h>
 #include <pthread.h>
-#include <setjmp.h>
 #include <stdlib.h>
 #include <ucontext.h>
 
@@ -22,8 +19,12 @@ enum stop {
 	STOP_KINDS
 };
 
+struct place {
+	void *words[5]; /* as __builtin_setjmp() wants */
+};
+
 struct lane {
-	sigjmp_buf resume;
+	struct place resume;
 	char *stack;
 	uint64_t partners;
 	uint32_t brought;
@@ -38,7 +39,7 @@ struct wave {
 	uint32_t first_thread;
 	unsigned int seed;
 
-	sigjmp_buf scheduler;
+	struct place scheduler;
 	const void *scheduler_stack;
 	size_t scheduler_stack_size;
 	uint32_t current;
@@ -68,14 +69,19 @@ static void enter_stack(void *fake, const void **left, size_t *left_size)
 		__sanitizer_finish_switch_fiber(fake, left, left_size);
 }
 
-/* Not swapcontext(), which makes a system call each time. */
-static void switch_stacks(sigjmp_buf from, sigjmp_buf to, const void *stack, size_t size)
+/* swapcontext() makes a system call each time, and so does longjmp() under AddressSanitizer. */
+static __attribute__((noinline, no_sanitize_address)) void jump(struct place *to)
+{
+	__builtin_longjmp(to->words, 1);
+}
+
+static void switch_stacks(struct place *from, struct place *to, const void *stack, size_t size)
 {
 	void *fake = NULL;
 
-	if (!sigsetjmp(from, 0)) {
+	if (!__builtin_setjmp(from->words)) {
 		leave_stack(&fake, stack, size);
-		siglongjmp(to, 1);
+		jump(to);
 	}
 	enter_stack(fake, NULL, NULL);
 }
@@ -83,7 +89,7 @@ static void switch_stacks(sigjmp_buf from, sigjmp_buf to, const void *stack, siz
 static void stop(enum stop why)
 {
 	wave->stopped[why] |= 1ull << wave->current;
-	switch_stacks(wave->lanes[wave->current].resume, wave->scheduler, wave->scheduler_stack,
+	switch_stacks(&wave->lanes[wave->current].resume, &wave->scheduler, wave->scheduler_stack,
 		      wave->scheduler_stack_size);
 }
 
@@ -107,7 +113,7 @@ static void make_lane(struct lane *lane)
 	context.uc_stack = (stack_t){ .ss_sp = lane->stack, .ss_size = STACK_SIZE };
 	context.uc_link = NULL;
 	makecontext(&context, lane_main, 0);
-	if (!sigsetjmp(wave->scheduler, 0)) {
+	if (!__builtin_setjmp(wave->scheduler.words)) {
 		leave_stack(&fake, lane->stack, STACK_SIZE);
 		setcontext(&context);
 	}
@@ -170,7 +176,7 @@ static void run_block(void)
 		/* From the top, so that the leader is not always first. */
 		for (; lanes; lanes &= ~(1ull << wave->current)) {
 			wave->current = 63 - __builtin_clzll(lanes);
-			switch_stacks(wave->scheduler, wave->lanes[wave->current].resume,
+			switch_stacks(&wave->scheduler, &wave->lanes[wave->current].resume,
 				      wave->lanes[wave->current].stack, STACK_SIZE);
 		}
 	}
