@@ -10,7 +10,7 @@
 
 static void gpf_locate(struct gpf_frame *frame)
 {
-	*frame = (struct gpf_frame){ .ticks = gpf_now(CLOCK_MONOTONIC) };
+	*frame = (struct gpf_frame){ .ticks = gpf_ticks() };
 }
 
 #include <gpu_printf/writer/write.h>

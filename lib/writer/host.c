@@ -28,7 +28,7 @@ static void gpf_locate(struct gpf_frame *frame)
 {
 	if (unlikely(!thread_id))
 		thread_id = gettid();
-	*frame = (struct gpf_frame){ .ticks = gpf_now(CLOCK_MONOTONIC), .first_thread = thread_id };
+	*frame = (struct gpf_frame){ .ticks = gpf_ticks(), .first_thread = thread_id };
 }
 
 #include <gpu_printf/writer/length.h>

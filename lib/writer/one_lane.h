@@ -3,6 +3,7 @@
 #ifndef GPF_WRITER_ONE_LANE_H
 #define GPF_WRITER_ONE_LANE_H
 
+#include "util.h"
 #include "writer/memory.h"
 
 typedef gpf_u32 gpf_lanes;
@@ -14,5 +15,15 @@ typedef gpf_u32 gpf_lanes;
 #define gpf_read_lane(lanes, value, lane) ((void)(lanes), (void)(lane), (value))
 #define gpf_sum_lanes(lanes, value) (value)
 #define gpf_join_lanes(lanes)
+
+/* Never the same twice, so a thread's lines in several queues merge in order on a coarse clock. */
+static inline gpf_u64 gpf_ticks(void)
+{
+	static __thread gpf_u64 last;
+	gpf_u64 now = gpf_now(CLOCK_MONOTONIC);
+
+	last = MAX(now, last + 1);
+	return last;
+}
 
 #endif

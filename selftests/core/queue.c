@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The interface of queues and readers. */
+#include <time.h>
+
 #include "core/fixture.h"
 
 FIXTURE_RIG(queue);
@@ -132,7 +134,18 @@ TEST_F(queue, keeps_what_a_failed_sink_did_not_take)
 	EXPECT_STREQ("2\n3\n", rig_drain(rig));
 }
 
-TEST_F(queue, queues_merge_by_time)
+static bool clock_is_coarse;
+
+int __real_clock_gettime(clockid_t clock, struct timespec *now);
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *now)
+{
+	if (clock_is_coarse && clock == CLOCK_MONOTONIC)
+		clock = CLOCK_MONOTONIC_COARSE;
+	return __real_clock_gettime(clock, now);
+}
+
+TEST_F(queue, a_threads_lines_merge_in_order_even_on_a_coarse_clock)
 {
 	struct rig *rig = &self->rig, other;
 	struct gpf_reader *readers[2];
@@ -140,10 +153,10 @@ TEST_F(queue, queues_merge_by_time)
 	rig_open(&other, GPF_MIN_RING, GPF_FULL_DROP);
 	readers[0] = rig->reader;
 	readers[1] = other.reader;
-	for (int i = 0; i < 6; i++) {
+	clock_is_coarse = true;
+	for (int i = 0; i < 6; i++)
 		gpu_printf_to(i % 3 ? rig->writer : other.writer, "%d", i);
-		usleep(1);
-	}
+	clock_is_coarse = false;
 	EXPECT_EQ(6, gpf_readers_drain(readers, 2, rig->sink));
 	fflush(rig->heard.stream);
 	EXPECT_STREQ("012345", rig->heard.text);
