@@ -55,6 +55,16 @@ static inline bool gpf_rocr_is_fatal(const hsa_amd_event_t *event)
 	       (int)event->event_type == ROCR_HW_EXCEPTION_EVENT;
 }
 
+#define ROCR_BARRIER_HEADER (HSA_PACKET_TYPE_BARRIER_AND << HSA_PACKET_HEADER_TYPE)
+
+/* HSA lets a wait return before its condition holds. */
+static inline void gpf_rocr_wait_below(hsa_signal_t signal, hsa_signal_value_t limit)
+{
+	while (gpf_rocr.hsa_signal_wait_scacquire(signal, HSA_SIGNAL_CONDITION_LT, limit,
+						  UINT64_MAX, HSA_WAIT_STATE_BLOCKED) >= limit)
+		;
+}
+
 bool gpf_rocr_is_of_type(hsa_agent_t agent, hsa_device_type_t wanted);
 
 /* Fill gpf_rocr, or return -ENODEV. */

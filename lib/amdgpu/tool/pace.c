@@ -20,13 +20,10 @@ bool gpf_pace_admit(struct gpf_pace *pace, uint32_t count, hsa_barrier_and_packe
 		return false;
 	pace->since_mark = 0;
 
-	while (gpf_rocr.hsa_signal_wait_scacquire(pace->marks_ahead, HSA_SIGNAL_CONDITION_LT,
-						  MAX_MARKS_AHEAD, UINT64_MAX,
-						  HSA_WAIT_STATE_BLOCKED) >= MAX_MARKS_AHEAD)
-		;
+	gpf_rocr_wait_below(pace->marks_ahead, MAX_MARKS_AHEAD);
 	gpf_rocr.hsa_signal_add_relaxed(pace->marks_ahead, 1);
 	*mark = (hsa_barrier_and_packet_t){
-		.header = HSA_PACKET_TYPE_BARRIER_AND << HSA_PACKET_HEADER_TYPE,
+		.header = ROCR_BARRIER_HEADER,
 		.completion_signal = pace->marks_ahead,
 	};
 	return true;

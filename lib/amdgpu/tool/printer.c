@@ -112,9 +112,7 @@ static bool finish_dispatch(struct gpf_printer *printer)
 {
 	bool stops;
 
-	while (gpf_rocr.hsa_signal_wait_scacquire(printer->done, HSA_SIGNAL_CONDITION_LT, 1,
-						  UINT64_MAX, HSA_WAIT_STATE_BLOCKED) > 0)
-		;
+	gpf_rocr_wait_below(printer->done, 1);
 	pthread_mutex_lock(&printer->lock);
 	stops = printer->stops;
 	if (!stops) {
@@ -197,7 +195,7 @@ static void move_completion(struct gpf_printer *printer, hsa_kernel_dispatch_pac
 			    hsa_barrier_and_packet_t *barrier)
 {
 	*barrier = (hsa_barrier_and_packet_t){
-		.header = HSA_PACKET_TYPE_BARRIER_AND << HSA_PACKET_HEADER_TYPE,
+		.header = ROCR_BARRIER_HEADER,
 		.dep_signal = { printer->gates[printer->submitted++ % 2] },
 		.completion_signal = dispatch->completion_signal,
 	};
