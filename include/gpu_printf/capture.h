@@ -19,6 +19,7 @@ extern "C" {
  * @sink: receives the sink, for one thread at a time
  *
  * A consumer gives room back to the writers only once their lines have been written to @fd.
+ * Under load a drain packs on several threads, and keeps the order. They end with the drain.
  *
  * Return: 0, or a negative errno.
  */

@@ -110,7 +110,7 @@ struct gpf_sink_options {
 	gpf_note_fn *note; /* NULL: a line on stderr */
 	void *data;	   /* for the callbacks */
 	uint32_t flags;	   /* GPF_SINK_* */
-	uint32_t threads;  /* the most that format for a descriptor; 0: by the number of CPUs */
+	uint32_t threads;  /* the most for a text or capture sink; 0: by the number of CPUs */
 };
 
 /**

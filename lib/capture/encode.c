@@ -6,6 +6,7 @@
 
 #include "capture/output.h"
 #include "format/load.h"
+#include "sink/part.h"
 
 /* Damage costs a segment, and a merge holds one of each capture. Its sites do not count. */
 #define SEGMENT_TARGET (256 << 10)
@@ -131,18 +132,26 @@ static int store_site(struct capture_sink *sink, const struct gpf_site *site,
 }
 
 /* Leave room for a queue, a site and a call of the largest sizes. */
+static bool has_room(const struct capture_sink *sink)
+{
+	const struct segment *segment = &sink->segment;
+
+	return sink->output.length - segment->site_bytes < SEGMENT_TARGET &&
+	       segment->site_bytes < GPF_SEGMENT_SITE_BYTES / 2 &&
+	       segment->queue_count < GPF_SEGMENT_QUEUES &&
+	       segment->site_count < GPF_SEGMENT_SITES &&
+	       segment->word_count <= GPF_SEGMENT_WORDS - GPF_CALL_WORDS;
+}
+
+static int start_segment(struct capture_sink *sink)
+{
+	memset(&sink->segment, 0, sizeof(sink->segment));
+	return gpf_output_restart(&sink->output);
+}
+
 static int make_room(struct capture_sink *sink)
 {
-	struct segment *segment = &sink->segment;
-
-	if (likely(sink->output.length - segment->site_bytes < SEGMENT_TARGET &&
-		   segment->site_bytes < GPF_SEGMENT_SITE_BYTES / 2 &&
-		   segment->queue_count < GPF_SEGMENT_QUEUES &&
-		   segment->site_count < GPF_SEGMENT_SITES &&
-		   segment->word_count <= GPF_SEGMENT_WORDS - GPF_CALL_WORDS))
-		return 0;
-	memset(segment, 0, sizeof(*segment));
-	return gpf_output_restart(&sink->output);
+	return likely(has_room(sink)) ? 0 : start_segment(sink);
 }
 
 static bool holds(const struct capture_sink *sink, struct gpf_string stored, struct gpf_span text)
@@ -378,11 +387,44 @@ static void free_capture(struct gpf_sink *sink)
 	free(capture_of(sink)->output.bytes);
 }
 
+/* A part is a sink with no descriptor, and holds one segment. */
+static ssize_t put_in_part(void *data, const struct gpf_calls *calls, uint32_t first)
+{
+	struct capture_sink *part = data;
+	int err = part->output.length ? 0 : start_segment(part);
+
+	if (err || !has_room(part))
+		return err;
+	return put_some(part, calls, first);
+}
+
+static int write_part(void *data, struct gpf_sink *base)
+{
+	struct capture_sink *part = data, *sink = capture_of(base);
+	/* What the sink takes later cannot go on with a segment that another has followed. */
+	int err = sink->output.written ? start_segment(sink) : 0;
+
+	return err ?: gpf_output_splice(&sink->output, &part->output);
+}
+
+static void clear_part(void *part)
+{
+	free_capture(&((struct capture_sink *)part)->sink);
+}
+
+static const struct gpf_part_ops capture_parts = {
+	.size = sizeof(struct capture_sink),
+	.put = put_in_part,
+	.write = write_part,
+	.clear = clear_part,
+};
+
 static const struct gpf_sink_ops capture_ops = {
 	.put = put_calls,
 	.flush = flush_capture,
 	.free = free_capture,
 	.note = put_note,
+	.parts = &capture_parts,
 };
 
 int gpf_sink_to_capture(int fd, const struct gpf_sink_options *options, struct gpf_sink **result)

@@ -49,6 +49,15 @@ int gpf_output_flush(struct gpf_output *output)
 	return output->error;
 }
 
+int gpf_output_splice(struct gpf_output *output, struct gpf_output *other)
+{
+	other->fd = output->fd;
+	other->error = output->error;
+	output->error = gpf_output_flush(other);
+	*other = (struct gpf_output){ .bytes = other->bytes, .capacity = other->capacity };
+	return output->error;
+}
+
 int gpf_output_restart(struct gpf_output *output)
 {
 	struct gpf_segment_header header = { .version = GPF_CAPTURE_VERSION,

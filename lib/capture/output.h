@@ -29,4 +29,7 @@ int gpf_output_item(struct gpf_output *output, enum gpf_item tag, const struct g
 /* Write what has been appended, as a chunk. After a failure nothing more is written. */
 int gpf_output_flush(struct gpf_output *output);
 
+/* Write and empty @other, a whole segment. @output must have written nothing of its own segment. */
+int gpf_output_splice(struct gpf_output *output, struct gpf_output *other);
+
 #endif

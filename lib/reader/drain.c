@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "reader/reader.h"
-#include "sink/text.h"
+#include "sink/part.h"
 
 #define SLICE_NS (100 * NSEC_PER_MSEC) /* a flood is left after this long, to tell of losses */
 #define NOTE_PERIOD_NS NSEC_PER_SEC
@@ -116,7 +116,7 @@ static int deliver_unfinished(struct drain *drain, struct gpf_reader *reader)
 static bool is_flood(const struct drain *drain, const struct gpf_reader *reader)
 {
 	return drain->lines - drain->lines_at_flood >= FLOOD_LINES && drain->count == 1 &&
-	       !reader->copy && gpf_text_sink_threads(drain->sink) > 1;
+	       !reader->copy && gpf_sink_threads(drain->sink) > 1;
 }
 
 static int ride_flood(struct drain *drain, struct gpf_reader *reader)

@@ -1,20 +1,19 @@
 // SPDX-License-Identifier: MIT
 /*
- * Formatting a flood on several threads. Each takes the next batch of frames from the ring, then
- * checks and formats it in place. Whoever finishes the oldest batch writes it, and all that are
- * ready after it, so the output never waits for a thread to wake.
+ * Taking a flood on several threads. Each takes the next batch of frames from the ring, checks it
+ * in place, and formats or packs it into a part of the sink. Whoever finishes the oldest batch
+ * writes it, and all that are ready after it, so the output never waits for a thread to wake.
  */
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 
 #include "reader/reader.h"
-#include "sink/text.h"
+#include "sink/part.h"
 
 #define BATCH_FRAMES 1024
 #define BATCH_LINES 6144
 #define BATCH_RING_PARTS 32
-#define BATCH_TEXT (1 << 20) /* the thread that writes a batch formats what is beyond this */
 #define BATCHES_PER_THREAD 2
 #define LINGER_NS (400 * NSEC_PER_USEC)
 #define PREFETCH_FRAMES 12
@@ -23,10 +22,10 @@ struct batch {
 	uint64_t start;
 	struct gpf_place end;
 	uint32_t count;
-	uint32_t next_frame; /* to format */
+	uint32_t next_frame; /* for the part; the thread that writes it does what did not fit */
 	uint32_t next_row;
 	bool ready;
-	struct gpf_text text;
+	void *part;
 	struct gpf_parsed_frame frames[BATCH_FRAMES];
 };
 
@@ -34,6 +33,7 @@ struct batch {
 struct gpf_flood {
 	struct gpf_reader *reader;
 	struct gpf_sink *sink;
+	const struct gpf_part_ops *parts;
 	uint64_t end;
 	uint64_t deadline_ns;
 
@@ -51,10 +51,10 @@ struct gpf_flood {
 	struct batch batches[];
 };
 
-/* What needs a note, another descriptor or a site that may not last is left to drain.c. */
+/* What needs a note or another descriptor is left to drain.c. */
 static bool is_ordinary(const struct gpf_parsed_frame *frame)
 {
-	return frame->header.site && !frame->header.flags && !frame->site->problem_untold;
+	return !frame->header.flags && !frame->site->problem_untold;
 }
 
 /* Only one thread can walk, so it reads headers alone. Most frames are as long as the last. */
@@ -157,22 +157,23 @@ static int check_batch(const struct gpf_flood *flood, const struct batch *batch)
 	return 0;
 }
 
-static int format_batch(struct batch *batch)
+static int fill_part(const struct gpf_flood *flood, struct batch *batch)
 {
+	const struct gpf_queue *queue = flood->reader->queue;
 	struct gpf_column columns[GPF_MAX_ARGS];
 
-	while (batch->next_frame < batch->count && batch->text.length < BATCH_TEXT) {
+	while (batch->next_frame < batch->count) {
 		const struct gpf_parsed_frame *frame = &batch->frames[batch->next_frame];
-		struct gpf_rows rows;
+		struct gpf_calls calls;
 		ssize_t done;
 
-		gpf_frame_rows(frame, columns, &rows);
-		done = gpf_format_run(frame->site->compiled, &rows, batch->next_row, &batch->text,
-				      BATCH_TEXT);
-		if (done < 0)
+		gpf_frame_calls(frame, &queue->origin, gpf_frame_time(frame, &queue->identity),
+				columns, &calls);
+		done = flood->parts->put(batch->part, &calls, batch->next_row);
+		if (done <= 0)
 			return done;
 		batch->next_row += done;
-		if (batch->next_row == rows.count) {
+		if (batch->next_row == frame->count) {
 			batch->next_row = 0;
 			batch->next_frame++;
 		}
@@ -182,10 +183,10 @@ static int format_batch(struct batch *batch)
 
 static int write_batch(struct gpf_flood *flood, struct batch *batch)
 {
-	int err = gpf_text_sink_write(flood->sink, &batch->text);
+	int err = flood->parts->write(batch->part, flood->sink);
 
 	while (!err && batch->next_frame < batch->count)
-		err = format_batch(batch) ?: gpf_text_sink_write(flood->sink, &batch->text);
+		err = fill_part(flood, batch) ?: flood->parts->write(batch->part, flood->sink);
 	if (!err)
 		gpf_reader_commit(flood->reader, batch->end);
 	return err;
@@ -221,47 +222,65 @@ static void *work(void *data)
 	struct batch *batch;
 
 	while ((batch = take_batch(flood)))
-		finish_batch(flood, batch, check_batch(flood, batch) ?: format_batch(batch));
+		finish_batch(flood, batch, check_batch(flood, batch) ?: fill_part(flood, batch));
 	return NULL;
 }
 
-static struct gpf_flood *new_flood(struct gpf_reader *reader, unsigned int batch_count)
+/* Returns false if it is out of memory, and leaves what it got for gpf_flood_free(). */
+static bool start_flood(struct gpf_reader *reader, const struct gpf_part_ops *parts,
+			unsigned int batch_count)
 {
 	struct gpf_flood *flood = calloc(1, sizeof(*flood) + batch_count * sizeof(struct batch));
 
 	if (!flood)
-		return NULL;
+		return false;
+	reader->flood = flood;
 	flood->reader = reader;
-	flood->batch_count = batch_count;
+	flood->parts = parts;
 	flood->walk_mutex = flood->mutex = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 	pthread_cond_init(&flood->progress, NULL);
-	return flood;
+	for (; flood->batch_count < batch_count; flood->batch_count++) {
+		flood->batches[flood->batch_count].part = calloc(1, parts->size);
+		if (!flood->batches[flood->batch_count].part)
+			return false;
+	}
+	return true;
 }
 
 void gpf_flood_free(struct gpf_reader *reader)
 {
-	for (unsigned int i = 0; reader->flood && i < reader->flood->batch_count; i++)
-		free(reader->flood->batches[i].text.bytes);
-	free(reader->flood);
+	struct gpf_flood *flood = reader->flood;
+
+	for (unsigned int i = 0; flood && i < flood->batch_count; i++) {
+		flood->parts->clear(flood->batches[i].part);
+		free(flood->batches[i].part);
+	}
+	free(flood);
 	reader->flood = NULL;
 }
 
 ssize_t gpf_flood_drain(struct gpf_reader *reader, struct gpf_sink *sink, uint64_t end,
 			uint64_t deadline_ns)
 {
-	unsigned int threads = gpf_text_sink_threads(sink), started = 0;
+	unsigned int threads = gpf_sink_threads(sink), started = 0;
 	uint64_t lines_before = reader->at.lines;
-	pthread_t helpers[GPF_MAX_TEXT_THREADS];
+	pthread_t helpers[GPF_MAX_SINK_THREADS];
 	struct gpf_flood *flood;
 	int err;
 
-	flood = reader->flood = reader->flood ?: new_flood(reader, threads * BATCHES_PER_THREAD);
-	if (!flood)
+	if (reader->flood && reader->flood->parts != sink->ops->parts)
+		gpf_flood_free(reader);
+	if (!reader->flood &&
+	    !start_flood(reader, sink->ops->parts, threads * BATCHES_PER_THREAD)) {
+		gpf_flood_free(reader);
 		return gpf_fail_memory();
+	}
+	flood = reader->flood;
 	flood->sink = sink;
 	flood->end = end;
 	flood->deadline_ns = deadline_ns;
 	flood->over = false;
+	reader->sites.keeps_carried = true;
 
 	/* With fewer helpers than were asked for it is only slower. */
 	while (started + 1 < threads && !gpf_start_thread(&helpers[started], work, flood))
@@ -269,6 +288,7 @@ ssize_t gpf_flood_drain(struct gpf_reader *reader, struct gpf_sink *sink, uint64
 	work(flood);
 	while (started)
 		pthread_join(helpers[--started], NULL);
+	reader->sites.keeps_carried = false;
 
 	err = flood->error;
 	if (err)

@@ -72,12 +72,12 @@ uint64_t gpf_frame_time(const struct gpf_parsed_frame *frame, const struct gpf_i
 	return identity->clock_ns + (uint64_t)((__int128)ticks * NSEC_PER_SEC / identity->clock_hz);
 }
 
-int gpf_frame_put(const struct gpf_parsed_frame *frame, const struct gpf_origin *origin,
-		  uint64_t time_ns, struct gpf_sink *sink)
+inline void gpf_frame_calls(const struct gpf_parsed_frame *frame, const struct gpf_origin *origin,
+			    uint64_t time_ns, struct gpf_column *columns, struct gpf_calls *calls)
 {
 	const struct gpf_frame *header = &frame->header;
-	struct gpf_column columns[GPF_MAX_ARGS];
-	struct gpf_calls calls = {
+
+	*calls = (struct gpf_calls){
 		.site = frame->site,
 		.origin = origin,
 		.flags = (time_ns ? GPF_RECORD_TIME : 0) |
@@ -93,7 +93,15 @@ int gpf_frame_put(const struct gpf_parsed_frame *frame, const struct gpf_origin 
 		.block = { header->block[0], header->block[1], header->block[2] },
 		.shape = { header->shape[0], header->shape[1], header->shape[2] },
 	};
+	gpf_frame_rows(frame, columns, &calls->rows);
+}
 
-	gpf_frame_rows(frame, columns, &calls.rows);
+int gpf_frame_put(const struct gpf_parsed_frame *frame, const struct gpf_origin *origin,
+		  uint64_t time_ns, struct gpf_sink *sink)
+{
+	struct gpf_column columns[GPF_MAX_ARGS];
+	struct gpf_calls calls;
+
+	gpf_frame_calls(frame, origin, time_ns, columns, &calls);
 	return gpf_sink_put(sink, &calls);
 }

@@ -29,6 +29,10 @@ void gpf_frame_rows(const struct gpf_parsed_frame *frame, struct gpf_column *col
 /* On CLOCK_REALTIME, or 0 if the writers have no clock. */
 uint64_t gpf_frame_time(const struct gpf_parsed_frame *frame, const struct gpf_identity *identity);
 
+/* @columns has room for GPF_MAX_ARGS. */
+void gpf_frame_calls(const struct gpf_parsed_frame *frame, const struct gpf_origin *origin,
+		     uint64_t time_ns, struct gpf_column *columns, struct gpf_calls *calls);
+
 int gpf_frame_put(const struct gpf_parsed_frame *frame, const struct gpf_origin *origin,
 		  uint64_t time_ns, struct gpf_sink *sink);
 

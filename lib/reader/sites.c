@@ -107,6 +107,8 @@ int gpf_sites_carried(struct gpf_sites *sites, const uint8_t *bytes, uint32_t *s
 		slot += gpf_hash(source.line, source.format.bytes, source.format.length) %
 			GPF_CARRIED_SITES;
 	if (!*slot || !same_site(&(*slot)->source, &source)) {
+		if (*slot && sites->keeps_carried)
+			return -EBUSY;
 		gpf_site_free(*slot);
 		*slot = NULL;
 		err = compile_site(&source, slot);

@@ -16,6 +16,7 @@ struct gpf_sites {
 	struct gpf_site **from_table;
 	size_t table_count;
 	struct gpf_site *carried[GPF_CARRIED_SITES]; /* a cache, by the hash of their bytes */
+	bool keeps_carried;			     /* other threads are using them */
 };
 
 /* These return 0, -EBADMSG or -ENOMEM, and set no message. */
@@ -27,7 +28,10 @@ static inline int gpf_sites_at(struct gpf_sites *sites, uint32_t offset, struct 
 	return *site ? 0 : gpf_sites_load(sites, offset, site);
 }
 
-/* A site that a frame carries, which lasts until the next call. *@size: the room, then its part. */
+/*
+ * A site that a frame carries. *@size is the room, and then the site's part of it. The next call
+ * may free the site, or with @keeps_carried return -EBUSY instead.
+ */
 int gpf_sites_carried(struct gpf_sites *sites, const uint8_t *bytes, uint32_t *size,
 		      struct gpf_site **site);
 

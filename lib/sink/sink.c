@@ -2,17 +2,28 @@
 /* What all sinks share: their life, and the notes. */
 #include <errno.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "select/selection.h"
-#include "sink/sink.h"
+#include "sink/part.h"
 #include "util.h"
 
 #define NOTE_SIZE 1024
 #define MAX_TOLD 4096
+
+/* Leave the program a quarter of its CPUs. */
+static unsigned int default_threads(void)
+{
+	cpu_set_t cpus;
+
+	if (sched_getaffinity(0, sizeof(cpus), &cpus))
+		return GPF_MAX_SINK_THREADS; /* there are too many for the set */
+	return (CPU_COUNT(&cpus) + 1) * 3 / 4;
+}
 
 int gpf_sink_new(size_t size, const struct gpf_sink_ops *ops,
 		 const struct gpf_sink_options *options, struct gpf_sink **sink)
@@ -24,6 +35,9 @@ int gpf_sink_new(size_t size, const struct gpf_sink_ops *ops,
 		return err;
 	if (ours.flags & ~GPF_SINK_AFTER_STDIO)
 		return gpf_fail(-EINVAL, "unknown sink flags %#x", ours.flags);
+	if (ops->parts && !ours.threads)
+		ours.threads = default_threads();
+	ours.threads = MIN(ours.threads, GPF_MAX_SINK_THREADS);
 
 	*sink = calloc(1, size);
 	if (!*sink)

@@ -51,6 +51,7 @@ struct gpf_sink_ops {
 	void (*free)(struct gpf_sink *sink);
 	/* Optional: save a note, whose text does not name the queue yet. */
 	int (*note)(struct gpf_sink *sink, const struct gpf_note *note);
+	const struct gpf_part_ops *parts; /* optional */
 };
 
 struct gpf_sink {

@@ -2,16 +2,16 @@
 /* The sink that writes text to a descriptor. */
 #include <errno.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "sink/text.h"
+#include "sink/part.h"
 #include "util.h"
 
 #define WRITE_SIZE (128 << 10) /* makes the system call cheap, and stays in the cache */
+#define PART_SIZE (1 << 20)
 #define STDIO_PATIENCE_MS 100
 
 struct text_sink {
@@ -65,14 +65,11 @@ static int write_text(const struct gpf_sink *sink, int fd, struct gpf_text *text
 	return err;
 }
 
-int gpf_text_sink_write(struct gpf_sink *sink, struct gpf_text *text)
+static int flush_text(struct gpf_sink *base)
 {
-	return write_text(sink, container_of(sink, struct text_sink, sink)->fd, text);
-}
+	struct text_sink *sink = container_of(base, struct text_sink, sink);
 
-static int flush_text(struct gpf_sink *sink)
-{
-	return gpf_text_sink_write(sink, &container_of(sink, struct text_sink, sink)->text);
+	return write_text(base, sink->fd, &sink->text);
 }
 
 /* An event quotes what others wrote, such as a build log: only its line breaks are trusted. */
@@ -112,28 +109,41 @@ static void free_sink(struct gpf_sink *base)
 	free(container_of(base, struct text_sink, sink)->text.bytes);
 }
 
-static const struct gpf_sink_ops text_ops = { .put = put_calls,
-					      .flush = flush_text,
-					      .free = free_sink };
-
-unsigned int gpf_text_sink_threads(const struct gpf_sink *sink)
+static ssize_t put_in_part(void *part, const struct gpf_calls *calls, uint32_t first)
 {
-	return sink->ops == &text_ops && !sink->selection ? sink->options.threads : 0;
+	struct gpf_text *text = part;
+
+	if (text->length >= PART_SIZE)
+		return 0;
+	return gpf_format_run(calls->site->compiled, &calls->rows, first, text, PART_SIZE);
 }
 
-/* Leave the program a quarter of its CPUs. */
-static unsigned int default_threads(void)
+static int write_part(void *part, struct gpf_sink *sink)
 {
-	cpu_set_t cpus;
-
-	if (sched_getaffinity(0, sizeof(cpus), &cpus))
-		return GPF_MAX_TEXT_THREADS; /* there are too many for the set */
-	return (CPU_COUNT(&cpus) + 1) * 3 / 4;
+	return write_text(sink, container_of(sink, struct text_sink, sink)->fd, part);
 }
+
+static void clear_part(void *part)
+{
+	free(((struct gpf_text *)part)->bytes);
+}
+
+static const struct gpf_part_ops text_parts = {
+	.size = sizeof(struct gpf_text),
+	.put = put_in_part,
+	.write = write_part,
+	.clear = clear_part,
+};
+
+static const struct gpf_sink_ops text_ops = {
+	.put = put_calls,
+	.flush = flush_text,
+	.free = free_sink,
+	.parts = &text_parts,
+};
 
 int gpf_sink_to_fd(int fd, const struct gpf_sink_options *options, struct gpf_sink **sink)
 {
-	unsigned int threads;
 	int err;
 
 	if (fd < 0)
@@ -143,7 +153,5 @@ int gpf_sink_to_fd(int fd, const struct gpf_sink_options *options, struct gpf_si
 		return err;
 
 	container_of(*sink, struct text_sink, sink)->fd = fd;
-	threads = (*sink)->options.threads ?: default_threads();
-	(*sink)->options.threads = MIN(threads, GPF_MAX_TEXT_THREADS);
 	return 0;
 }
