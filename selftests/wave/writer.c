@@ -55,8 +55,8 @@ bool wave_write(struct gpf_writer *writer, struct gpf_call *call, struct gpf_arg
 	bool is_quick = gpf_take_numbers(&numbers, call, args);
 
 	writer = gpf_host_writer(writer);
-	/* On a GPU the lanes that take the short cut are in a function of their own. */
-	return (gpf_ballot(lanes, is_quick) == lanes &&
+	/* On a GPU the short cut is a function of its own for each list of widths. */
+	return (gpf_ballot(lanes, is_quick) == lanes && gpf_lanes_agree(lanes, numbers.widths) &&
 		gpf_write_quickly(writer, gpf_site_key(key, call->file), &numbers, lanes)) ||
 	       gpf_write(writer, key, call, args, lanes);
 }

@@ -69,6 +69,19 @@ ANYWHERE void floats(struct voice *voice, uint32_t thread)
 	SAY("[%.*f] [%12.3E] [%-8G] [%f]\n", (int)(thread % 11), narrow, narrow, narrow, 2.5f);
 }
 
+/* For the short cut: both widths, shared or not, on and off 8 bytes, and round the ring's end. */
+ANYWHERE void few_numbers(struct voice *voice, uint32_t thread)
+{
+	for (uint32_t i = 0; i < 12; i++) {
+		long long own = (long long)scramble(thread + i), shared = (long long)scramble(i);
+
+		if (i % 4 == 1 && thread % 8 == 3)
+			continue;
+		SAY("%u %lld %lld %u %lld %u\n", i, own, shared, thread, own, i % 2 ? thread : i);
+		SAY("%lld %u %lld\n", i % 3 ? own : shared, thread, own);
+	}
+}
+
 ANYWHERE void pointers_and_strings(struct voice *voice, uint32_t thread)
 {
 	const char unterminated[4] = { 'f', 'o', 'u', 'r' };
@@ -137,6 +150,7 @@ ANYWHERE void flood(struct voice *voice, uint32_t thread)
 #define CASES(X)                    \
 	X(integers)                 \
 	X(floats)                   \
+	X(few_numbers)              \
 	X(pointers_and_strings)     \
 	X(divergence)               \
 	X(formats_made_at_run_time) \

@@ -16,7 +16,7 @@
 #include "writer/cases.h"
 
 #define FLOOD_TESTS 6
-#define SUITE_TESTS (9 + FLOOD_TESTS)
+#define SUITE_TESTS (10 + FLOOD_TESTS)
 #define SMALL_RING (64 << 10)
 
 struct target {
@@ -242,6 +242,7 @@ static void run_suite(const struct target *target)
 {
 	AS_GLIBC(integers);
 	AS_GLIBC(floats);
+	REPORT(prints_as_glibc(target, case_few_numbers, SMALL_RING), "few_numbers");
 	AS_GLIBC(pointers_and_strings);
 	AS_GLIBC(divergence);
 	AS_GLIBC(formats_made_at_run_time);

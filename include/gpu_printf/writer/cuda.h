@@ -114,10 +114,17 @@ GPF_INLINE void gpf_host_store_pair(gpf_u64 *pair, gpf_u64 value)
 
 GPF_INLINE gpf_u64 gpf_state_add(gpf_u64 *word, gpf_u64 value)
 {
-	/* Not atomicAdd(), which the compiler would gather over a warp that has one lane here. */
+	gpf_u32 even;
+
+	/*
+	 * The compilers gather atomicAdd(), or any add to an address that is the same in all lanes,
+	 * over the warp. One lane is here, and it would wait for the answer at once. So the address
+	 * gets a zero that they cannot see through.
+	 */
+	asm("mad.lo.u32 %0, %1, %1, %1;" : "=r"(even) : "r"(gpf_lane()));
 	asm volatile("atom.relaxed.gpu.global.add.u64 %0, [%1], %0;"
 		     : "+l"(value)
-		     : "l"(word)
+		     : "l"(word + even % 2)
 		     : "memory");
 	return value;
 }

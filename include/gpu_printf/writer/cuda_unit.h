@@ -86,10 +86,13 @@ gpf_write_from_stack(struct gpf_writer *writer, gpf_u64 key, struct gpf_call *ca
 	return written;
 }
 
-static __device__ __noinline__ __attribute__((unused)) bool
-gpf_write_from_registers(struct gpf_writer *writer, gpf_u64 key, const char *file,
-			 struct gpf_numbers numbers)
+/* One copy for each list of @widths, which is then free of branches on them. */
+template <gpf_u32 widths>
+static __device__ __noinline__ bool gpf_write_from_registers(struct gpf_writer *writer, gpf_u64 key,
+							     const char *file,
+							     struct gpf_numbers numbers)
 {
+	numbers.widths = widths;
 	if (!writer)
 		writer = gpf_unit_writer;
 	if (!writer)
@@ -103,13 +106,14 @@ gpf_write_from_registers(struct gpf_writer *writer, gpf_u64 key, const char *fil
 	return written;
 }
 
+template <gpf_u32 widths>
 GPF_INLINE bool gpf_device_write(struct gpf_writer *writer, gpf_u64 key, struct gpf_call *call,
 				 struct gpf_arg *args)
 {
 	struct gpf_numbers numbers;
 
 	return (gpf_take_numbers(&numbers, call, args) &&
-		gpf_write_from_registers(writer, key, call->file, numbers)) ||
+		gpf_write_from_registers<widths>(writer, key, call->file, numbers)) ||
 	       gpf_write_from_stack(writer, key, call, args);
 }
 

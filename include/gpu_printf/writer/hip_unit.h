@@ -56,6 +56,7 @@ gpf_write_from_stack(struct gpf_writer *writer, gpf_u64 key, GPF_STACK struct gp
 	return gpf_write((GPF_GLOBAL struct gpf_writer *)address, key, call, args, lanes);
 }
 
+template <gpf_u32 widths>
 GPF_INLINE bool gpf_device_write(struct gpf_writer *writer, gpf_u64 key, struct gpf_call *call,
 				 struct gpf_arg *args)
 {

@@ -122,6 +122,18 @@ GPF_PACKING int pack(gpf_arg *&arg, gpf_u64 &key, gpf_u16 &flags, const type &va
 	return 0;
 }
 
+/* The bytes of each of the first eight values, in four bits, the first lowest. */
+template <class... types>
+struct widths_of {
+	static constexpr gpf_u32 value = 0;
+};
+
+template <class first, class... rest>
+struct widths_of<first, rest...> {
+	static constexpr gpf_u32 value = (stored<first>::wide ? 8 : 4) | widths_of<rest...>::value
+										 << 4;
+};
+
 template <class... types>
 GPF_PACKING int print(gpf_writer *writer, format_at format, types... values)
 {
@@ -135,7 +147,9 @@ GPF_PACKING int print(gpf_writer *writer, format_at format, types... values)
 	(void)in_order, (void)next, (void)key;
 #ifdef GPF_DEVICE_PASS
 	key += format.hash ? format.hash : gpf_device_hash(format.text);
-	return gpf_device_write(writer, key, &call, args) ? gpf_device_length(&call, args) : -1;
+	if (!gpf_device_write<widths_of<types...>::value>(writer, key, &call, args))
+		return -1;
+	return gpf_device_length(&call, args);
 #else
 	return gpf_host_print(writer, &call, args);
 #endif

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A short cut past write.h for the usual call: a few numbers, a known site, and room to spare. It
- * makes the same frame in the same steps, from registers and with no loop, and works on the header
- * while the counters' answers are on their way. A target that takes it adds three primitives:
+ * makes the same frame in the same steps, from registers and with no loop. A lone warp pays for
+ * each instruction's latency, so all that needs no position is done while the counters' answers are
+ * on their way. A target that takes it adds three primitives:
  *
  *   gpf_lanes_agree	whether the lanes, which all call it, bring the same 64 bits
  *   gpf_state_recall	a load that may come from a cache, of a word that is set once
@@ -48,39 +49,41 @@ GPF_INLINE gpf_u32 gpf_number_width(const struct gpf_numbers *numbers, gpf_u32 i
 	return numbers->widths >> 4 * index & 15;
 }
 
-GPF_INLINE void gpf_plan_numbers(struct gpf_plan *plan, const struct gpf_numbers *numbers,
-				 const struct gpf_team *team)
+/* @offsets gets the place of each of this lane's values, or 0 where another lane stores it. */
+GPF_INLINE void gpf_plan_numbers(struct gpf_plan *plan, gpf_u32 *offsets,
+				 const struct gpf_numbers *numbers, const struct gpf_team *team)
 {
 	GPF_UNROLLED
 	for (gpf_u32 i = 0; i < GPF_QUICK_ARGS && gpf_number_width(numbers, i); i++) {
 		bool is_shared = gpf_lanes_agree(team->lanes, numbers->values[i]);
+		gpf_u32 width = gpf_number_width(numbers, i);
 
+		offsets[i] = is_shared && team->rank ? 0 : plan->end + team->rank * width;
 		plan->shared |= (gpf_u32)is_shared << i;
-		plan->end += gpf_number_width(numbers, i) * (is_shared ? 1 : team->count);
+		plan->end += width * (is_shared ? 1 : team->count);
 	}
 }
 
-GPF_INLINE void gpf_put_numbers(struct gpf_target *target, const struct gpf_plan *plan,
-				const struct gpf_numbers *numbers, const struct gpf_team *team)
+GPF_INLINE gpf_u32 gpf_sum_numbers(const struct gpf_numbers *numbers, const gpf_u32 *offsets)
 {
-	gpf_u32 column = plan->columns;
+	gpf_u32 checksum = 0;
 
 	GPF_UNROLLED
 	for (gpf_u32 i = 0; i < GPF_QUICK_ARGS && gpf_number_width(numbers, i); i++) {
-		gpf_u32 width = gpf_number_width(numbers, i), offset = column + team->rank * width;
-		gpf_u32 values = plan->shared >> i & 1 ? 1 : team->count;
-		gpf_u32 words[] = { (gpf_u32)numbers->values[i],
-				    (gpf_u32)(numbers->values[i] >> 32) };
+		gpf_u32 terms = gpf_checksum_term(offsets[i], (gpf_u32)numbers->values[i]);
 
-		if (team->rank < values)
-			gpf_put_value(target, offset, words, width);
-		column += values * width;
+		if (gpf_number_width(numbers, i) == 8)
+			terms += gpf_checksum_term(offsets[i] + 4,
+						   (gpf_u32)(numbers->values[i] >> 32));
+		checksum += offsets[i] ? terms : 0;
 	}
+	return checksum;
 }
 
-GPF_INLINE gpf_u32 gpf_sum_header(const union gpf_header *header)
+/* With the padding at the frame's end. */
+GPF_INLINE gpf_u32 gpf_sum_header(const union gpf_header *header, const struct gpf_plan *plan)
 {
-	gpf_u32 checksum = 0;
+	gpf_u32 checksum = plan->end % GPF_FRAME_ALIGN ? gpf_checksum_term(plan->end, 0) : 0;
 
 	GPF_UNROLLED
 	for (gpf_u32 i = 1; i < GPF_HEADER_PAIRS; i++)
@@ -89,12 +92,26 @@ GPF_INLINE gpf_u32 gpf_sum_header(const union gpf_header *header)
 	return checksum;
 }
 
-GPF_INLINE void gpf_store_header(const struct gpf_target *target, const union gpf_header *header)
+/* @target is a copy, since the checksum has been made already. */
+GPF_INLINE void gpf_store_frame(struct gpf_target target, const union gpf_header *header,
+				const struct gpf_plan *plan, const struct gpf_numbers *numbers,
+				const gpf_u32 *offsets, const struct gpf_team *team)
 {
 	GPF_UNROLLED
+	for (gpf_u32 i = 0; i < GPF_QUICK_ARGS && gpf_number_width(numbers, i); i++) {
+		gpf_u32 words[] = { (gpf_u32)numbers->values[i],
+				    (gpf_u32)(numbers->values[i] >> 32) };
+
+		if (offsets[i])
+			gpf_put_value(&target, offsets[i], words, gpf_number_width(numbers, i));
+	}
+	if (team->rank)
+		return;
+	GPF_UNROLLED
 	for (gpf_u32 i = 1; i < GPF_HEADER_PAIRS; i++)
-		gpf_host_store((GPF_GLOBAL gpf_u64 *)gpf_address_in(target, 8 * i),
-			       header->pairs[i]);
+		gpf_host_store_pair((GPF_GLOBAL gpf_u64 *)gpf_address_in(&target, 8 * i),
+				    header->pairs[i]);
+	gpf_pad_frame(&target, plan);
 }
 
 GPF_INLINE gpf_u32 gpf_site_in(gpf_u64 slot, gpf_u64 key)
@@ -102,57 +119,72 @@ GPF_INLINE gpf_u32 gpf_site_in(gpf_u64 slot, gpf_u64 key)
 	return (slot ^ key) <= GPF_SLOT_OFFSET ? (gpf_u32)(slot & GPF_SLOT_OFFSET) : 0;
 }
 
-/* @key is from gpf_site_key(). Returns false, in all of @lanes, to leave it to gpf_write(). */
+GPF_INLINE gpf_u32 gpf_known_site(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 key)
+{
+	GPF_GLOBAL gpf_u64 *slot = &writer->site_slots[gpf_first_slot(key)];
+
+	return gpf_site_in(gpf_state_recall(slot), key) ?: gpf_site_in(gpf_state_peek(slot), key);
+}
+
+/*
+ * @lanes agree on the numbers' widths, and @key is from gpf_site_key(). Returns false, in all of
+ * them, to leave the call to gpf_write().
+ */
 GPF_INLINE bool gpf_write_quickly(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 key,
 				  const struct gpf_numbers *numbers, gpf_lanes lanes)
 {
-	GPF_GLOBAL gpf_u64 *slot = &writer->site_slots[gpf_first_slot(key)];
-	gpf_u64 recalled = gpf_state_recall(slot);
-	struct gpf_target frame = { writer->ring, writer->ring_mask, 0, 0 };
 	struct gpf_plan plan = { 0, sizeof(struct gpf_frame), 0, sizeof(struct gpf_frame), 0 };
 	bool is_usual = (writer->policy != GPF_POLICY_OVERWRITE) & !writer->only.is_set;
-	gpf_u64 admitted = 0, limit = 0, position = 0;
 	struct gpf_team team = gpf_team_of(lanes);
+	gpf_u32 offsets[GPF_QUICK_ARGS], size, max_frame;
+	gpf_u64 admitted = 0, limit = 0, position = 0;
+	bool is_admitted, is_one_call = gpf_lanes_agree(lanes, key ^ (gpf_u64)writer);
+	struct gpf_target frame = { 0, 0, 0, 0 };
 	union gpf_header header;
 	struct gpf_stamp stamp;
-	gpf_u32 size;
 
-	if (!gpf_lanes_agree(lanes, key ^ (gpf_u64)writer))
-		return false;
-	gpf_plan_numbers(&plan, numbers, &team);
+	gpf_plan_numbers(&plan, offsets, numbers, &team);
 	size = gpf_frame_size(&plan);
-	plan.site = gpf_site_in(recalled, key) ?: gpf_site_in(gpf_state_peek(slot), key);
-	if (gpf_ballot(lanes, !plan.site || !is_usual))
+	if (!(is_one_call & is_usual))
 		return false;
-
 	if (!team.rank) {
-		limit = gpf_state_peek(&writer->limit);
 		admitted = gpf_state_add(&writer->admitted, size);
+		limit = gpf_state_peek(&writer->limit);
 	}
+
+	frame.base = writer->ring;
+	frame.mask = writer->ring_mask;
+	max_frame = writer->max_frame;
+	stamp = gpf_stamp_of(writer);
+	plan.site = gpf_known_site(writer, key);
 	gpf_locate(&header.frame);
 	header.frame.size = size;
 	header.frame.site = plan.site;
 	header.frame.lanes = lanes;
 	header.frame.shared = plan.shared;
 	header.frame.flags = 0;
-	if (gpf_ballot(lanes, !team.rank && admitted + writer->max_frame > limit)) {
-		if (!team.rank)
-			gpf_state_add(&writer->admitted, -(gpf_u64)size);
+	frame.checksum = gpf_sum_lanes(lanes, gpf_sum_numbers(numbers, offsets));
+
+	/* Take a position, or give the claim back. */
+	is_admitted = (plan.site != 0) & (admitted + max_frame <= limit);
+	if (!team.rank)
+		position = gpf_state_add(is_admitted ? &writer->head : &writer->admitted,
+					 is_admitted ? size : -(gpf_u64)size);
+	frame.checksum += gpf_sum_header(&header, &plan);
+	frame.start = gpf_read_lane(lanes, is_admitted ? (gpf_u32)position & frame.mask : ~0u,
+				    team.leader);
+
+	if ((gpf_u64)frame.start + size <= frame.mask) {
+		struct gpf_target unwrapped = { frame.base + frame.start, ~0u, 0, 0 };
+
+		gpf_store_frame(unwrapped, &header, &plan, numbers, offsets, &team);
+	} else if (frame.start != ~0u) {
+		gpf_store_frame(frame, &header, &plan, numbers, offsets, &team);
+	} else {
 		return false;
 	}
-
-	stamp = gpf_stamp_of(writer);
-	if (!team.rank) {
-		position = gpf_state_add(&writer->head, size);
-		frame.checksum = gpf_sum_header(&header);
-	}
-	position = gpf_read_lane64(lanes, position, team.leader);
-	frame.start = (gpf_u32)position & frame.mask;
-	if (!team.rank) {
-		gpf_begin_frame(&stamp, &frame, position, &plan);
-		gpf_store_header(&frame, &header);
-	}
-	gpf_put_numbers(&frame, &plan, numbers, &team);
+	if (!team.rank)
+		gpf_leave_mark(&stamp, &frame, position, &plan);
 	gpf_seal_frame(&stamp, &frame, position, &team);
 	return true;
 }

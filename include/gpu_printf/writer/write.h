@@ -175,26 +175,28 @@ GPF_INLINE struct gpf_stamp gpf_stamp_of(GPF_GLOBAL struct gpf_writer *writer)
 	return stamp;
 }
 
-/* In the leader: leave the mark, and pad the frame's end. */
-GPF_INLINE void gpf_begin_frame(const struct gpf_stamp *stamp, struct gpf_target *frame,
-				gpf_u64 position, const struct gpf_plan *plan)
+GPF_INLINE void gpf_leave_mark(const struct gpf_stamp *stamp, const struct gpf_target *frame,
+			       gpf_u64 position, const struct gpf_plan *plan)
 {
 	gpf_host_store(&stamp->marks[frame->start >> stamp->mark_shift],
 		       position + gpf_frame_size(plan));
+}
+
+GPF_INLINE void gpf_pad_frame(struct gpf_target *frame, const struct gpf_plan *plan)
+{
 	if (plan->end % GPF_FRAME_ALIGN)
 		gpf_put_word(frame, plan->end, 0);
 }
 
+/* The leader's @frame has the checksum of all lanes. */
 GPF_INLINE void gpf_seal_frame(const struct gpf_stamp *stamp, const struct gpf_target *frame,
 			       gpf_u64 position, const struct gpf_team *team)
 {
-	gpf_u32 checksum = gpf_sum_lanes(team->lanes, frame->checksum);
-
 	gpf_join_lanes(team->lanes);
 	/* Pairs with the reader's acquire of the seal: the frame is whole. */
 	if (!team->rank)
 		gpf_host_publish((GPF_GLOBAL gpf_u64 *)(frame->base + frame->start),
-				 gpf_seal(stamp->key, position, checksum));
+				 gpf_seal(stamp->key, position, frame->checksum));
 }
 
 GPF_INLINE void gpf_put_frame(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 position,
@@ -208,7 +210,8 @@ GPF_INLINE void gpf_put_frame(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 posi
 	if (!team->rank) {
 		struct gpf_frame header;
 
-		gpf_begin_frame(&stamp, &frame, position, plan);
+		gpf_leave_mark(&stamp, &frame, position, plan);
+		gpf_pad_frame(&frame, plan);
 		GPF_LOCATE(&header, call);
 		header.size = gpf_frame_size(plan);
 		header.site = plan->site;
@@ -220,6 +223,7 @@ GPF_INLINE void gpf_put_frame(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 posi
 	if (!plan->site)
 		gpf_put_site(&frame, sizeof(struct gpf_frame), call, args, team);
 	gpf_put_args(&frame, plan, call, args, team);
+	frame.checksum = gpf_sum_lanes(team->lanes, frame.checksum);
 	gpf_seal_frame(&stamp, &frame, position, team);
 }
 
