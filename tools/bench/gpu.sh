@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: MIT
 # gpu.sh FOLDER [PART...]: gpu_printf beside CUDA's printf, in one run. FOLDER has the programs.
 set -euo pipefail
+shopt -s inherit_errexit
 
 programs=$1
 shift
@@ -22,7 +23,19 @@ answer() {
 }
 
 median_of_three() {
-	{ "$@" && "$@" && "$@"; } | sort -g | sed -n 2p
+	for _ in 1 2 3; do
+		"$@"
+	done | sort -g | sed -n 2p
+}
+
+# for_each_kind COMMAND...: a row of the kind and what the command says of it, or a failure
+for_each_kind() {
+	local kind figures
+
+	for kind in constant integers decimals; do
+		figures=$("$@" $kind)
+		echo $kind "$figures"
+	done
 }
 
 # rate OUTPUT PROGRAM KIND LINES: in millions of lines a second
@@ -35,20 +48,29 @@ text_sum() {
 	LC_ALL=C sort "$scratch/text" | cksum
 }
 
+same_text() {
+	local ours theirs
+
+	ours=$(text_sum gpu_lines "$1")
+	theirs=$(text_sum gpu_lines_stock "$1")
+	[ "$ours" = "$theirs" ] || { echo "$1: the two printed different lines" >&2 && exit 1; }
+}
+
 part_same_text() {
-	for kind in constant integers decimals; do
-		[ "$(text_sum gpu_lines $kind)" = "$(text_sum gpu_lines_stock $kind)" ] ||
-			{ echo "$kind: the two printed different lines" >&2 && exit 1; }
-	done
+	for_each_kind same_text >/dev/null
 	echo "Both print the same lines, and lose none."
+}
+
+null_pair() {
+	{
+		median_of_three rate /dev/null gpu_lines "$1" $((4 * GIB_LINES))
+		rate /dev/null gpu_lines_stock "$1" $STOCK_LINES
+	} | xargs
 }
 
 part_null() {
 	printf '\n%-28s%12s%12s%8s\n' "M lines/s to /dev/null" gpu_printf CUDA ratio
-	for kind in constant integers decimals; do
-		echo $kind "$(median_of_three rate /dev/null gpu_lines $kind $((4 * GIB_LINES)))" \
-			"$(rate /dev/null gpu_lines_stock $kind $STOCK_LINES)"
-	done | awk '{ printf "%-28s%12.1f%12.2f%7.0fx\n", $1, $2, $3, $2 / $3 }'
+	for_each_kind null_pair | awk '{ printf "%-28s%12.1f%12.2f%7.0fx\n", $1, $2, $3, $2 / $3 }'
 }
 
 # tmpfs_pair KIND: the ratio, and then each one's GB/s
@@ -65,9 +87,8 @@ tmpfs_pair() {
 
 part_tmpfs() {
 	printf '\n%-28s%12s%12s%8s\n' "GB/s to a file on tmpfs" gpu_printf write ratio
-	for kind in constant integers decimals; do
-		echo $kind "$(median_of_three tmpfs_pair $kind)"
-	done | awk '{ printf "%-28s%12.2f%12.2f%7.0f%%\n", $1, $3, $4, 100 * $2 }'
+	for_each_kind median_of_three tmpfs_pair |
+		awk '{ printf "%-28s%12.2f%12.2f%7.0f%%\n", $1, $3, $4, 100 * $2 }'
 }
 
 # recorded KIND: M lines/s until the last is in the file, and the capture's share of their text
@@ -86,20 +107,25 @@ recorded() {
 
 part_record() {
 	printf '\n%-28s%12s%12s\n' "record to a file on tmpfs" "M lines/s" "of the text"
-	for kind in constant integers decimals; do
-		echo $kind "$(median_of_three recorded $kind)"
-	done | awk '{ printf "%-28s%12.1f%11.1f%%\n", $1, $2, 100 * $3 }'
+	for_each_kind median_of_three recorded |
+		awk '{ printf "%-28s%12.1f%11.1f%%\n", $1, $2, 100 * $3 }'
+}
+
+both_answer() {
+	{ answer /dev/null gpu_call "$1" && answer /dev/null gpu_call_stock "$1"; } | xargs
 }
 
 part_cycles() {
-	echo "$(answer /dev/null gpu_call cycles) $(answer /dev/null gpu_call_stock cycles)" |
-		awk '{ printf "\n%-28s%12d%12d  1/%.1f\n", "cycles a call", $1, $2, $2 / $1 }'
+	both_answer cycles |
+		awk -v row='%-28s%12d%12d  1/%.1f\n' '{
+			printf "\n" row, "cycles a call, mean", $1, $3, $3 / $1
+			printf row, "slowest multiprocessor", $2, $4, $4 / $2 }'
 }
 
 part_quiet() {
 	answer /dev/null gpu_call delay |
 		awk '{ printf "from call to text: median %s ms, 99th percentile %s ms\n", $1, $2 }'
-	echo "$(answer /dev/null gpu_call idle) $(answer /dev/null gpu_call_stock idle)" |
+	both_answer idle |
 		awk '{ printf "idle: %s%% of a core in %d threads (CUDA alone: %s%% in %d)\n",
 			$1, $2, $3, $4 }'
 }

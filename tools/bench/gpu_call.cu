@@ -14,10 +14,12 @@
 
 static __device__ long long cycles;
 
-static __global__ void time_calls(void)
+static __global__ void time_calls(unsigned int block)
 {
 	long long start = clock64();
 
+	if (blockIdx.x != block)
+		return;
 	for (int i = 0; i < CALLS; i++)
 		printf("%u,%d\n", threadIdx.x, (int)(threadIdx.x * i));
 	cycles = clock64() - start;
@@ -36,16 +38,21 @@ static __global__ void print_on_cue(volatile int *cue)
 	}
 }
 
+/* On each multiprocessor in turn, since an atomic's way to the L2 cache is longer from some. */
 static void measure_cycles(void)
 {
-	long long results[5];
+	long long result, total = 0, slowest = 0;
+	int blocks;
 
-	for (long long &result : results) {
-		time_calls<<<1, 32>>>();
+	MUST(cudaDeviceGetAttribute(&blocks, cudaDevAttrMultiProcessorCount, 0));
+	time_calls<<<1, 32>>>(0);
+	for (int block = 0; block < blocks; block++) {
+		time_calls<<<blocks, 32>>>(block);
 		MUST(cudaMemcpyFromSymbol(&result, cycles, sizeof(result)));
+		total += result;
+		slowest = std::max(slowest, result);
 	}
-	std::sort(results, results + 5);
-	fprintf(stderr, "%lld\n", results[2] / CALLS);
+	fprintf(stderr, "%lld %lld\n", total / blocks / CALLS, slowest / CALLS);
 }
 
 /* From just before the call to its text in a pipe. The pauses let the consumer fall idle. */
@@ -92,7 +99,7 @@ static void measure_idle(void)
 {
 	double start;
 
-	time_calls<<<16, 128>>>();
+	time_calls<<<1, 1024>>>(0);
 	MUST(cudaDeviceSynchronize());
 	usleep(100000);
 	start = bench_seconds(CLOCK_PROCESS_CPUTIME_ID);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A kernel with CALLS calls, to be compiled and measured. */
+/* A kernel with CALLS calls, to be compiled and measured. The fourth has other widths. */
 #include <stdio.h>
 
 #define CALL(number)           \
@@ -12,4 +12,6 @@ extern "C" __global__ void kernel(int *values)
 	CALL(1);
 	CALL(2);
 	CALL(3);
+	if (CALLS >= 4)
+		printf("%u,%lld\n", (unsigned int)threadIdx.x, (long long)values[threadIdx.x]);
 }

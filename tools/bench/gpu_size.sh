@@ -17,12 +17,14 @@ measure() {
 
 # From two calls and three, since the compiler tailors the writer to a lone one.
 row() {
-	echo "$1" "$(measure 0 "${@:2}" && measure 2 "${@:2}" && measure 3 "${@:2}")" | xargs |
-		awk '{ call = $7 - $5
-			printf "%-12s%7d ->%3d%16d%16d\n", $1, $2, $4, call, $5 - $3 - 2 * call }'
+	for calls in 0 2 3 4; do
+		measure $calls "${@:2}"
+	done | xargs | awk -v name="$1" '{ call = $6 - $4
+		printf "%-12s%7d ->%3d%16d%16d%16d\n", name, $1, $3, call, $4 - $2 - 2 * call,
+			$8 - $6 - call }'
 }
 
 read -ra flags <<<"$("$1" flags --nvcc --drop-in --cflags)"
-printf '%-12s%12s%16s%16s\n' sm_90 registers "bytes a call" "bytes a kernel"
+printf '%-12s%12s%16s%16s%16s\n' sm_90 registers "bytes a call" "bytes a kernel" "other widths"
 row gpu_printf "${flags[@]}"
 row CUDA
