@@ -48,8 +48,8 @@ int gpf_frame_parse(struct gpf_parsed_frame *frame, const uint8_t *bytes, uint32
 	return lay_out(frame, NULL) <= size ? 0 : -EBADMSG;
 }
 
-void gpf_frame_rows(const struct gpf_parsed_frame *frame, struct gpf_column *columns,
-		    struct gpf_rows *rows)
+static void find_rows(const struct gpf_parsed_frame *frame, struct gpf_column *columns,
+		      struct gpf_rows *rows)
 {
 	uint32_t strings = lay_out(frame, columns);
 
@@ -93,7 +93,7 @@ inline void gpf_frame_calls(const struct gpf_parsed_frame *frame, const struct g
 		.block = { header->block[0], header->block[1], header->block[2] },
 		.shape = { header->shape[0], header->shape[1], header->shape[2] },
 	};
-	gpf_frame_rows(frame, columns, &calls->rows);
+	find_rows(frame, columns, &calls->rows);
 }
 
 int gpf_frame_put(const struct gpf_parsed_frame *frame, const struct gpf_origin *origin,

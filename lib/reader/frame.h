@@ -22,10 +22,6 @@ bool gpf_frame_is_whole(const uint8_t *bytes, uint32_t size, uint64_t key, uint6
 int gpf_frame_parse(struct gpf_parsed_frame *frame, const uint8_t *bytes, uint32_t size,
 		    struct gpf_sites *sites);
 
-/* @columns has room for GPF_MAX_ARGS. */
-void gpf_frame_rows(const struct gpf_parsed_frame *frame, struct gpf_column *columns,
-		    struct gpf_rows *rows);
-
 /* On CLOCK_REALTIME, or 0 if the writers have no clock. */
 uint64_t gpf_frame_time(const struct gpf_parsed_frame *frame, const struct gpf_identity *identity);
 

@@ -75,16 +75,19 @@ static inline void rig_open(struct rig *rig, uint64_t ring_size, enum gpf_full f
 	rig->writer = gpf_queue_writer(rig->queue);
 }
 
-/* Returns the text that @reader gives now, which lasts until the next call. */
-static inline const char *rig_read(struct rig *rig, struct gpf_reader *reader)
+static inline void drain_all(struct gpf_reader *reader, struct gpf_sink *sink)
 {
 	ssize_t lines;
 
-	must(fseek(rig->heard.stream, 0, SEEK_SET));
-	do {
-		lines = gpf_reader_drain(reader, rig->sink);
+	while ((lines = gpf_reader_drain(reader, sink)))
 		must(lines);
-	} while (lines);
+}
+
+/* Returns the text that @reader gives now, which lasts until the next call. */
+static inline const char *rig_read(struct rig *rig, struct gpf_reader *reader)
+{
+	must(fseek(rig->heard.stream, 0, SEEK_SET));
+	drain_all(reader, rig->sink);
 	fputc('\0', rig->heard.stream);
 	fflush(rig->heard.stream);
 	return rig->heard.text;

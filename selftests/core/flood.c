@@ -54,14 +54,6 @@ static struct gpf_sink *sink_to(const FIXTURE_VARIANT(flood) * variant, int fd)
 	return sink;
 }
 
-static void drain_all(struct gpf_reader *reader, struct gpf_sink *sink)
-{
-	ssize_t lines;
-
-	while ((lines = gpf_reader_drain(reader, sink)))
-		must(lines);
-}
-
 static void replay(int fd, struct gpf_sink *sink)
 {
 	struct gpf_replay *replay;

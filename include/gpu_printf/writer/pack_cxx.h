@@ -122,6 +122,7 @@ GPF_PACKING int pack(gpf_arg *&arg, gpf_u64 &key, gpf_u16 &flags, const type &va
 	return 0;
 }
 
+#ifdef GPF_DEVICE_PASS
 /* The bytes of each of the first eight values, in four bits, the first lowest. */
 template <class... types>
 struct widths_of {
@@ -130,9 +131,10 @@ struct widths_of {
 
 template <class first, class... rest>
 struct widths_of<first, rest...> {
-	static constexpr gpf_u32 value = (stored<first>::wide ? 8 : 4) | widths_of<rest...>::value
-										 << 4;
+	static constexpr gpf_u32 later = widths_of<rest...>::value;
+	static constexpr gpf_u32 value = GPF_VALUE_BYTES(stored<first>::code) | later << 4;
 };
+#endif
 
 template <class... types>
 GPF_PACKING int print(gpf_writer *writer, format_at format, types... values)

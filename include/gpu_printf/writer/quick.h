@@ -174,6 +174,7 @@ GPF_INLINE bool gpf_write_quickly(GPF_GLOBAL struct gpf_writer *writer, gpf_u64 
 	frame.start = gpf_read_lane(lanes, is_admitted ? (gpf_u32)position & frame.mask : ~0u,
 				    team.leader);
 
+	/* A frame that does not wrap needs no mask, so its stores share one address. */
 	if ((gpf_u64)frame.start + size <= frame.mask) {
 		struct gpf_target unwrapped = { frame.base + frame.start, ~0u, 0, 0 };
 
