@@ -23,7 +23,8 @@ cpu_seconds() {
 printf '%-28s%12s%12s%8s\n' "bytes a line" capture text share
 for lanes in 1 32; do
 	"$generator" $LINE_COUNT $lanes >"$scratch/capture"
-	echo $lanes "$(stat -c %s "$scratch/capture")" "$("$tool" show "$scratch/capture" | wc -lc)"
+	text_size=$("$tool" show "$scratch/capture" | wc -lc)
+	echo $lanes "$(stat -c %s "$scratch/capture")" "$text_size"
 done | awk '{ printf "%-28s%12.2f%12.2f%7.1f%%\n", $1 " in a call", $2 / $3, $4 / $3, 100 * $2 / $4 }'
 
 "$tool" show --prefix "$scratch/capture" >"$scratch/text"
