@@ -16,7 +16,9 @@ TRACK_STANDIN := $(T)/track/standin/libcuda.so.1
 TRACK_STANDIN_OBJECTS := $(call objects,$(wildcard selftests/track/standin/*.c))
 TRACK_SCENES := $(T)/track/scenes
 TEST_HELPERS += $(TRACK_SCENES) $(T)/track/cut_short
-GPU_TEST_HELPERS += $(TRACK_SCENES)
+GPU_TEST_HELPERS += $(TRACK_SCENES) $(T)/track/dependents
+$(T)/track/dependents: private GPF_FLAGS =
+$(T)/track/dependents: private NVCC_FLAGS += -rdc=true
 bench-gpu: $(TRACK_SCENES)
 $(TRACK_STANDIN_OBJECTS) $(call objects,selftests/track/scenes.c selftests/track/cut_short.c): EXTRA_FLAGS += -isystem $(CUDA_INCLUDE)
 $(TRACK_STANDIN): $(TRACK_STANDIN_OBJECTS) $(call objects,selftests/nvidia/standin/defaults.c)

@@ -15,6 +15,11 @@ need_pytorch() {
 	unset CUDA_MODULE_LOADING
 }
 
+test_programmatic_and_nested_launches_keep_their_order() {
+	expect_status 0 timeout 100 gpu-printf run --track -- dependents
+	expect_equal "in order" "$(cat out err)"
+}
+
 test_pytorch_faults() {
 	need_pytorch
 	expect_status 1 timeout 200 gpu-printf run --track -- python3 "$script" fault
@@ -43,12 +48,20 @@ test_pytorch_hangs() {
 	done
 }
 
-test_kernels_of_cublas_and_cudnn_are_seen() {
+test_kernels_of_cublas_cudnn_and_nccl_are_seen() {
 	need_pytorch
 	expect_status 0 timeout 200 gpu-printf run --track -o job.gpc -- python3 "$script" libraries
 	gpu-printf show --perfetto job.gpc >trace
 	grep -aEq 'gemm|nvjet' trace
 	grep -aEq 'cudnn|fprop|conv' trace
+	grep -aq ncclDevKernel trace
+}
+
+test_torchrun_gives_each_worker_its_rank() {
+	need_pytorch
+	expect_status 0 timeout 200 gpu-printf run --track -o job.gpc -- \
+		python3 -m torch.distributed.run --nproc-per-node 2 "$script" worker
+	expect_equal "rank 0,rank 1" "$(gpu-printf show --perfetto job.gpc | grep -ao 'rank [0-9]' | sort -u | paste -sd ,)"
 }
 
 run_tests "$@"

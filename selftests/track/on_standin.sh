@@ -16,6 +16,12 @@ test_a_driver_that_cannot_store_costs_one_note() {
 	expect_equal 'gpu-printf: some launches are not tracked: CUDA cannot have a stream store a word: operation not supported' "$(cat err)"
 }
 
+test_a_driver_that_cannot_load_the_marker_still_tracks() {
+	export STANDIN_HAS_NO_COMPILER=1
+	expect_fault backlog "$FAULT in launch 157, grid 157,1,1, block 32,1,1"
+	expect_fault captured "$FAULT in the graph of launch 1, grid 157,1,1, block 32,1,1"
+}
+
 test_a_fault_in_the_middle_of_a_print_hangs_nothing() {
 	local ending
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""pytorch.py fault|hang [stream|graph], libraries, or step: for `run --track` on a GPU."""
+"""pytorch.py fault|hang [stream|graph], libraries, worker or step: for `run --track` on a GPU."""
 import pathlib
 import statistics
 import sys
@@ -46,24 +46,34 @@ def libraries():
     image = torch.ones(8, 64, 32, 32, device="cuda", dtype=torch.half)
     square @ square
     torch.nn.functional.conv2d(image, image[:, :, :3, :3].contiguous())
+    group = torch.distributed
+    group.init_process_group("nccl", store=group.HashStore(), rank=0, world_size=1)
+    group.all_to_all([torch.empty_like(square)], [square])  # one rank's collectives only copy
+    torch.cuda.synchronize()
+    group.destroy_process_group()
+
+
+def worker():
+    work(lambda _: None)
     torch.cuda.synchronize()
 
 
 def step():
-    """Print the median milliseconds of a small transformer's training step."""
+    """Print the median milliseconds of a small transformer's training step, for two batch sizes."""
     layer = torch.nn.TransformerEncoderLayer(512, 8, batch_first=True)
     model = torch.nn.TransformerEncoder(layer, 6).cuda()
     optimizer = torch.optim.AdamW(model.parameters())
-    batch = torch.randn(32, 256, 512, device="cuda")
-    times = []
-    for _ in range(60):
-        start = time.perf_counter()
-        optimizer.zero_grad()
-        model(batch).square().mean().backward()
-        optimizer.step()
-        torch.cuda.synchronize()
-        times.append(time.perf_counter() - start)
-    print(1000 * statistics.median(times[10:]))
+    for sequences in 32, 1:
+        batch = torch.randn(sequences, 256, 512, device="cuda")
+        times = []
+        for _ in range(60):
+            start = time.perf_counter()
+            optimizer.zero_grad()
+            model(batch).square().mean().backward()
+            optimizer.step()
+            torch.cuda.synchronize()
+            times.append(time.perf_counter() - start)
+        print(1000 * statistics.median(times[10:]), end=" ")
 
 
 globals()[sys.argv[1]](*sys.argv[2:])

@@ -137,6 +137,20 @@ static void two_streams(void)
 	}
 }
 
+/* The first kernel holds the others back until all are queued. */
+static void backlog(void)
+{
+	CUfunction hang;
+
+	CHECK(cuModuleGetFunction(&hang, module, "_Z4hangPjj"));
+	CHECK(cuLaunchKernel(hang, 1, 1, 1, 32, 1, 1, 0, streams[0],
+			     (void *[]){ &(unsigned int *){ &words[3] }, &(unsigned int){ 1 } },
+			     NULL));
+	for (unsigned int i = 2; i <= LAUNCHES; i++)
+		launch(0, i == ODD_LAUNCH ? odd : triple, i);
+	gpf_store_release(&words[3], 1);
+}
+
 static void two_at_once(void)
 {
 	CUfunction hang;
@@ -350,7 +364,7 @@ int main(int argc, char **argv)
 		       SCENE(diamond),	   SCENE(updated),	SCENE(reused),
 		       SCENE(resized),	   SCENE(programmatic), SCENE(programmatic_graph),
 		       SCENE(library),	   SCENE(reloaded),	SCENE(reset),
-		       SCENE(threads),	   SCENE(unaware) };
+		       SCENE(threads),	   SCENE(unaware),	SCENE(backlog) };
 
 	if (argc > 2 && strcmp(argv[2], "triple") != 0)
 		odd_symbol = strcmp(argv[2], "hang") ? "_ZN5model5faultIfEEvPjj" : "_Z4hangPjj";

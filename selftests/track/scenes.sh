@@ -52,6 +52,12 @@ test_the_launch_that_hangs_is_listed_and_none_that_has_finished() {
 	expect_hang two_streams $'hang 157 157 true 71\ntriple 158 158 false 71'
 }
 
+test_a_host_that_is_far_ahead_of_one_stream() {
+	expect_fault backlog "$FAULT in launch 157, grid 157,1,1, block 32,1,1"
+	gpu-printf rm --all
+	expect_hang backlog 'hang 157 157 true 143'
+}
+
 test_a_blocking_launch_that_faults_is_named() {
 	CUDA_LAUNCH_BLOCKING=1 expect_fault two_streams "$FAULT in launch 157, grid 157,1,1, block 32,1,1"
 }
@@ -117,7 +123,7 @@ test_programs_compute_what_they_did_and_leave_nothing() {
 	local scene
 
 	for scene in two_streams captured diamond updated resized programmatic programmatic_graph \
-		library reloaded reset threads; do
+		library reloaded reset threads backlog; do
 		timeout 100 scenes $scene >plain
 		expect_status 0 timeout 100 gpu-printf run --track -- scenes $scene
 		diff plain out

@@ -1,24 +1,30 @@
 // SPDX-License-Identifier: MIT
-/* Says on stderr what an empty kernel's launch costs, in microseconds: in a stream, and in a graph.
+/*
+ * Says on stderr what a launch costs, in microseconds: of an empty kernel, of a busy one, of an
+ * empty one in a graph, and in a graph that also fills memory.
  */
 #include "gpu.h"
 
-#define LAUNCHES 20000
-#define GRAPH_NODES 500
+#define LAUNCHES 10000
+#define GRAPH_KERNELS 500
+#define BUSY_CYCLES 30000
+#define KERNELS_TO_A_FILL 10
 
-static __global__ void empty(void)
+static __global__ void spin(long long cycles)
 {
+	for (long long start = clock64(); clock64() - start < cycles;)
+		;
 }
 
-static void launch(cudaStream_t stream, int count)
+static void launch(cudaStream_t stream, int count, long long cycles)
 {
 	for (int i = 0; i < count; i++)
-		empty<<<1, 32, 0, stream>>>();
+		spin<<<1, 32, 0, stream>>>(cycles);
 }
 
 /* The least of five rounds, each of which ends with a synchronize. */
 template <class work>
-static double microseconds_each(cudaStream_t stream, work round)
+static void say_microseconds(cudaStream_t stream, work round)
 {
 	double least = 0;
 
@@ -30,26 +36,38 @@ static double microseconds_each(cudaStream_t stream, work round)
 		took = bench_seconds(CLOCK_MONOTONIC) - start;
 		least = i && least < took ? least : took;
 	}
-	return 1e6 * least / LAUNCHES;
+	fprintf(stderr, "%f ", 1e6 * least / LAUNCHES);
+}
+
+static void time_graph(cudaStream_t stream, void *to_fill)
+{
+	cudaGraphExec_t executable;
+	cudaGraph_t graph;
+
+	MUST(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+	for (int i = 0; i < GRAPH_KERNELS / KERNELS_TO_A_FILL; i++) {
+		launch(stream, KERNELS_TO_A_FILL, 0);
+		if (to_fill)
+			MUST(cudaMemsetAsync(to_fill, 0, sizeof(int), stream));
+	}
+	MUST(cudaStreamEndCapture(stream, &graph));
+	MUST(cudaGraphInstantiate(&executable, graph));
+	say_microseconds(stream, [&] {
+		for (int i = 0; i < LAUNCHES / GRAPH_KERNELS; i++)
+			MUST(cudaGraphLaunch(executable, stream));
+	});
 }
 
 int main(void)
 {
-	cudaGraphExec_t executable;
 	cudaStream_t stream;
-	cudaGraph_t graph;
-	double plain;
+	void *memory;
 
 	MUST(cudaStreamCreate(&stream));
-	plain = microseconds_each(stream, [&] { launch(stream, LAUNCHES); });
-
-	MUST(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-	launch(stream, GRAPH_NODES);
-	MUST(cudaStreamEndCapture(stream, &graph));
-	MUST(cudaGraphInstantiate(&executable, graph));
-	fprintf(stderr, "%f %f\n", plain, microseconds_each(stream, [&] {
-			for (int i = 0; i < LAUNCHES / GRAPH_NODES; i++)
-				MUST(cudaGraphLaunch(executable, stream));
-		}));
+	MUST(cudaMalloc(&memory, sizeof(int)));
+	say_microseconds(stream, [&] { launch(stream, LAUNCHES, 0); });
+	say_microseconds(stream, [&] { launch(stream, LAUNCHES, BUSY_CYCLES); });
+	time_graph(stream, NULL);
+	time_graph(stream, memory);
 	return 0;
 }

@@ -28,19 +28,31 @@ under() {
 	esac
 }
 
-step_ms() {
-	(under "$1" python3 "$tests/pytorch.py" step) 2>/dev/null || echo 0
-}
-
+# With a batch of 32 the GPU sets a step's time, and with a batch of 1 the host does. The first two
+# ways are close, so each gets the better of two turns.
 costs() {
 	local way
 
-	printf '\n%-28s%12s%12s%20s\n' "while running" "us a launch" "in a graph" "ms a training step"
-	for way in $WAYS; do
-		echo "$way" "$( (under "$way" "$programs/gpu_track") 2>&1)" "$(step_ms "$way")"
-	done | awk 'NR == 1 { plain = $4 }
-		{ printf "%-28s%12.2f%12.2f%s\n", $1, $2, $3,
-			plain && $4 ? sprintf("%12.2f%+7.1f%%", $4, 100 * $4 / plain - 100) : "  no PyTorch ran" }'
+	printf '\n%-16s%40s%44s\n' "" "microseconds a launch" "milliseconds a training step"
+	printf '%-16s%10s%10s%10s%10s%22s%22s\n' "while running" empty busy graph "and fills" "batch of 32" "batch of 1"
+	for way in $WAYS plain track; do
+		echo "$way" "$( (under "$way" "$programs/gpu_track") 2>&1)" \
+			"$( (under "$way" python3 "$tests/pytorch.py" step) 2>/dev/null || true)"
+	done | awk -v ways="$WAYS" '
+		{ for (i = 2; i <= NF; i++) if (!best[$1, i] || $i < best[$1, i]) best[$1, i] = $i }
+		function step(way, i) {
+			if (!best["plain", i] || !best[way, i])
+				return "  no PyTorch ran"
+			return sprintf("%14.2f%+7.1f%%", best[way, i], 100 * best[way, i] / best["plain", i] - 100)
+		}
+		END {
+			for (n = 1; n <= split(ways, names); n++) {
+				printf "%-16s", names[n]
+				for (i = 2; i <= 5; i++)
+					printf "%10.2f", best[names[n], i]
+				print step(names[n], 6) step(names[n], 7)
+			}
+		}'
 }
 
 read_dump() {

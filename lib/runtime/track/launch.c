@@ -227,6 +227,8 @@ static bool store(struct gpf_tracker *tracker, struct gpf_tracked *launch)
 	stream->not_running = stream->not_running ?: pending;
 	advance(stream, progress, now);
 	tracker->log->looked_ns = now;
+	launch->unfinished = tracker->unfinished;
+	launch->has_only_stream = tracker->stream_count == 1;
 	return true;
 }
 

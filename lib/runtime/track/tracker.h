@@ -53,6 +53,8 @@ struct gpf_tracked {
 	uint32_t *word;		 /* the stream's progress word, */
 	uint64_t device_address; /* and where the device has it */
 	uint32_t begun, finished;
+	uint32_t unfinished;  /* the device's launches, with this one */
+	bool has_only_stream; /* the device has had no launch in another */
 };
 
 /*

@@ -162,6 +162,8 @@ static int make_tracker(struct gpf_tracked_context *context)
 		return gpf_fail(-ENODEV, "it has ended");
 	err = gpf_cuda_name(name) ?:
 		      gpf_tracker_create(&device, check_now_and_then, context, &tracker);
+	if (!err)
+		gpf_marker_load(&context->marker);
 	gpf_cuda_leave(mode);
 	if (err)
 		return err;

@@ -4,6 +4,7 @@
 #define GPF_CUDA_TRACK_CONTEXT_H
 
 #include "kernels.h"
+#include "marker.h"
 
 /* Never freed, so it can be found without a lock. */
 struct gpf_tracked_context {
@@ -11,6 +12,7 @@ struct gpf_tracked_context {
 	struct gpf_cuda_context cuda;
 	struct gpf_tracker *tracker; /* NULL if it could not be had, or the context has ended */
 	bool cannot_store;	     /* its streams have refused to store a word */
+	struct gpf_marker marker;
 	void *idle_stream;
 	void *memory;
 	uint64_t asked_ns;

@@ -9,6 +9,7 @@
 #define GPF_CU_STREAM_PER_THREAD ((void *)2)
 #define GPF_CU_MEMHOSTREGISTER_PORTABLE 1
 #define GPF_CU_PROGRAMMATIC_STREAM_SERIALIZATION 6
+#define GPF_CU_PRIORITY 8
 #define GPF_CU_DEVICE_UPDATABLE 13
 #define GPF_CU_INSTANTIATE_DEVICE_LAUNCH 4
 #define GPF_CU_WRITE_VALUE_32 2
@@ -74,14 +75,19 @@ struct gpf_cu_update_result {
 	  size_t count, const struct gpf_cu_batch_node *)                                    \
 	X(cuGraphAddDependencies, "_v2", void *graph, void *const *from, void *const *to,    \
 	  const uint64_t *data, size_t count)                                                \
+	X(cuGraphAddKernelNode, "_v2", void **node, void *graph, void *const *dependencies,  \
+	  size_t count, const struct gpf_cu_kernel_node *)                                   \
 	X(cuGraphDestroyNode, "", void *node)                                                \
 	X(cuGraphGetNodes, "", void *graph, void **nodes, size_t *count)                     \
 	X(cuGraphKernelNodeGetAttribute, "", void *node, int attribute, int value[16])       \
 	X(cuGraphKernelNodeGetParams, "_v2", void *node, struct gpf_cu_kernel_node *)        \
+	X(cuGraphKernelNodeSetAttribute, "", void *node, int attribute, const int value[16]) \
 	X(cuGraphNodeGetDependencies, "_v2", void *node, void **nodes, uint64_t *data,       \
 	  size_t *count)                                                                     \
 	X(cuGraphNodeGetType, "", void *node, int *type)                                     \
 	X(cuKernelGetName, "", const char **name, void *kernel)                              \
+	X(cuLaunchKernelEx, "", const struct gpf_cu_launch_config *, void *function,         \
+	  void **arguments, void **extra)                                                    \
 	X(cuStreamGetId, "", void *stream, uint64_t *id)                                     \
 	X(cuStreamWriteValue32, "_v2", void *stream, uint64_t address, uint32_t value,       \
 	  unsigned int flags)

@@ -4,6 +4,8 @@
 #include "graphs.h"
 #include "track.h"
 
+#define BACKLOG 16 /* unfinished launches, from which the host has time to spare */
+
 #define POINTER(index) ((void *)call->args[index])
 
 static void *stream_of(const struct gpf_driver_call *call)
@@ -65,8 +67,7 @@ static bool describe(struct gpf_tracked_context *context, const struct gpf_drive
 	return true;
 }
 
-/* With its memory barrier, so that a kernel's bad store is found before the word says "finished".
- */
+/* Its memory barrier finds a kernel's bad store before the word says "finished". */
 static bool store(struct gpf_tracked_context *context, void *stream,
 		  const struct gpf_tracked *launch, uint32_t value)
 {
@@ -80,6 +81,17 @@ static bool store(struct gpf_tracked_context *context, void *stream,
 	return false;
 }
 
+/* A marker costs the host more than a store and the GPU less, and alone on the GPU it finds room.
+ */
+static bool store_finished(struct gpf_tracked_context *context, void *stream,
+			   const struct gpf_tracked *launch)
+{
+	if (launch->has_only_stream && launch->unfinished > BACKLOG && !launch->is_graph &&
+	    gpf_marker_launch(&context->marker, stream, launch->device_address, launch->finished))
+		return true;
+	return store(context, stream, launch, launch->finished);
+}
+
 static int launch_tracked(struct gpf_tracked_context *context, const struct gpf_driver_call *call,
 			  void *stream, const struct gpf_tracked *launch)
 {
@@ -91,7 +103,7 @@ static int launch_tracked(struct gpf_tracked_context *context, const struct gpf_
 	if (result)
 		is_tracked &= gpf_cuda_launches_block() && gpf_tracked_context_error(context);
 	else
-		is_tracked = is_tracked && store(context, stream, launch, launch->finished);
+		is_tracked = is_tracked && store_finished(context, stream, launch);
 	gpf_track_end(launch, is_tracked);
 	return result;
 }

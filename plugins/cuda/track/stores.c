@@ -122,24 +122,29 @@ static bool add_store(const struct gpf_graph *graph, const struct gpf_tracked_co
 	return true;
 }
 
+/* A marker is quicker than a store, and may wait for room since @kernel will have to. */
+static bool add_begin(const struct gpf_graph *graph, const struct gpf_tracked_context *context,
+		      const struct gpf_track_graph *tracked, uint64_t address,
+		      const struct gpf_graph_node *kernel, void **added)
+{
+	uint32_t value = gpf_track_graph_node(context->tracker, tracked, kernel->index).value;
+
+	if (!context->marker.kernel)
+		return add_store(graph, context, address, value, added);
+	return gpf_marker_add_node(&context->marker, graph->handle, kernel->handle, address, value,
+				   added);
+}
+
 /* A chain has one word, and one store between two kernels says that one has ended and one begun. */
 static bool add_chain(const struct gpf_graph *graph, const struct gpf_tracked_context *context,
 		      const struct gpf_track_graph *tracked, struct gpf_graph_node *node)
 {
-	struct gpf_tracked_node first =
-		gpf_track_graph_node(context->tracker, tracked, node->index);
-	bool ok = add_store(graph, context, first.device_address, first.value, &node->entry);
+	uint64_t word = gpf_track_graph_node(context->tracker, tracked, node->index).device_address;
+	bool ok = add_begin(graph, context, tracked, word, node, &node->entry);
 
-	for (; node && ok; node = node->chained) {
-		const struct gpf_graph_node *next = node->chained;
-
-		ok = add_store(
-			graph, context, first.device_address,
-			next ? gpf_track_graph_node(context->tracker, tracked, next->index).value :
-			       0,
-			&node->exit);
-	}
-	return ok;
+	for (; ok && node->chained; node = node->chained)
+		ok = add_begin(graph, context, tracked, word, node->chained, &node->exit);
+	return ok && add_store(graph, context, word, 0, &node->exit);
 }
 
 static bool add_edge(const struct gpf_graph *graph, void *from, void *to)

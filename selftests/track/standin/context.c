@@ -113,6 +113,12 @@ CUresult cuModuleUnload(UNUSED CUmodule module)
 
 CUresult cuModuleGetFunction(CUfunction *function, UNUSED CUmodule module, const char *name)
 {
+	static struct CUfunc_st marker = { "gpu_printf_mark", .is_kernel = false };
+
+	/* Its module is never unloaded. */
+	if (!strcmp(name, marker.name))
+		return getenv("STANDIN_HAS_NO_COMPILER") ? CUDA_ERROR_NOT_FOUND :
+							   RESULT(function, &marker);
 	if (function_count == MAX_FUNCTIONS)
 		return CUDA_ERROR_OUT_OF_MEMORY;
 	*function = &functions[function_count++];

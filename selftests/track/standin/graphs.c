@@ -140,6 +140,12 @@ CUresult cuGraphKernelNodeGetAttribute(UNUSED CUgraphNode node, UNUSED CUkernelN
 	return RESULT(value, (CUkernelNodeAttrValue){});
 }
 
+CUresult cuGraphKernelNodeSetAttribute(UNUSED CUgraphNode node, UNUSED CUkernelNodeAttrID attribute,
+				       UNUSED const CUkernelNodeAttrValue *value)
+{
+	return CUDA_SUCCESS;
+}
+
 static CUgraphNode find_copy(CUgraph graph, CUgraphNode source)
 {
 	CUgraphNode node;
@@ -256,8 +262,7 @@ void standin_run_graph(CUgraph graph)
 
 		for_each_node(graph, node)
 		{
-			if (is_ready(node) &&
-			    (!chosen || chosen->work.type == CU_GRAPH_NODE_TYPE_BATCH_MEM_OP))
+			if (is_ready(node) && (!chosen || standin_is_store(&chosen->work)))
 				chosen = node;
 		}
 		if (!chosen)

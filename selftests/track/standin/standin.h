@@ -53,6 +53,7 @@ CUresult standin_error(void);
 void standin_reset(void);
 
 struct work standin_kernel(const CUDA_KERNEL_NODE_PARAMS *kernel);
+bool standin_is_store(const struct work *work);
 void standin_run(const struct work *work);
 CUresult standin_enqueue(CUstream stream, struct work work);
 

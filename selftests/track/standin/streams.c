@@ -45,6 +45,12 @@ static void await(const unsigned int *word, unsigned int value)
 		gpf_sleep(PAUSE_NS);
 }
 
+bool standin_is_store(const struct work *work)
+{
+	return work->type == CU_GRAPH_NODE_TYPE_BATCH_MEM_OP ||
+	       (work->type == CU_GRAPH_NODE_TYPE_KERNEL && strstr(work->kernel.func->name, "mark"));
+}
+
 void standin_run(const struct work *work)
 {
 	const char *name = work->type == CU_GRAPH_NODE_TYPE_KERNEL ? work->kernel.func->name : "";
@@ -53,7 +59,7 @@ void standin_run(const struct work *work)
 		return;
 	if (work->type == CU_GRAPH_NODE_TYPE_GRAPH)
 		standin_run_graph(work->graph);
-	else if (work->type == CU_GRAPH_NODE_TYPE_BATCH_MEM_OP)
+	else if (standin_is_store(work))
 		gpf_store_release(work->word, work->value);
 	else if (work->type == CU_GRAPH_NODE_TYPE_WAIT_EVENT || strstr(name, "hang"))
 		await(work->word, work->value);
