@@ -7,7 +7,7 @@ GPU_TESTS += selftests/cuda/run.sh selftests/cuda/frameworks.sh
 
 DROP_IN := $(T)/cuda/drop_in
 DROP_IN_PROGRAMS := order launches launches_per_thread silent unseen two_files two_files_rdc two_files_debug
-DROP_IN_PROGRAMS += asserts crowded
+DROP_IN_PROGRAMS += asserts crowded text timed
 DROP_IN_PROGRAMS += $(shell $(CXX) -M -include fmt/printf.h -x c++ /dev/null >/dev/null 2>&1 && \
 	echo libraries)
 ifneq ($(NVCC),)

@@ -44,6 +44,10 @@ test_a_debug_build() {
 		first "returned 14" "$conversions" second
 }
 
+test_every_spelling_keeps_its_order_and_small_floats_their_values() {
+	expect_split "$programs/text" "" plain "in parentheses" "1.5 1.5 1.5 128"
+}
+
 test_thrust_cub_fmt_and_constexpr() {
 	[ -x "$programs/libraries" ] || skip "no fmt headers"
 	expect_split "$programs/libraries" "host: fmt 1" "thrust 5" "cub 2016" "constexpr -1"
@@ -55,6 +59,11 @@ test_a_program_that_never_prints() {
 	expect_status 0 timeout 60 "$programs/silent" launch
 	expect_equal context "$(cat out err)"
 	expect_no_queues
+}
+
+test_the_queue_is_made_before_a_timed_launch() {
+	expect_status 0 timeout 60 "$programs/timed"
+	expect_equal 1 "$(cat out err)"
 }
 
 test_an_unseen_launch_goes_to_cudas_printf() {

@@ -82,6 +82,14 @@ static void before_launch(void)
 		gpf_warn("%s; CUDA's own printf takes the lines instead", gpf_last_error());
 }
 
+static void prepare_if_in_use(void)
+{
+	struct gpf_cuda_context context;
+
+	if (!gpf_cuda_current(&context))
+		before_launch();
+}
+
 static int after_launch(int result)
 {
 	static bool reported;
@@ -136,6 +144,7 @@ int gpf_cuda_queue_create(const struct gpf_queue_options *options, struct gpf_qu
 	})
 
 #define PREPARE(call, arguments) (before_launch(), call arguments)
+#define PREPARE_IF_IN_USE(call, arguments) (prepare_if_in_use(), call arguments)
 #define LAUNCH(call, arguments) after_launch(PREPARE(call, arguments))
 #define CALL_LATER(call, arguments) AFTER_FLUSH(call arguments, false)
 #define CALL_LATER_WITH_STATUS(call, arguments) AFTER_FLUSH(call arguments, true)
