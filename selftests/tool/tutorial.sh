@@ -33,32 +33,53 @@ wait_for_the_hang() {
 	done
 }
 
+wait_for_the_kernel() {
+	wait_until sh -c "gpu-printf show --running --pid $! | grep -c '^  stream' | grep -qx 1"
+	sleep 3
+}
+
 # What differs from run to run, or from machine to machine, becomes _.
 blur() {
 	sed -E 's/^[0-9]+ +[0-9]+ +- rod +live +4M 100% +[0-9]+ .*/_ rod live/
 		s/ on .*, launch [0-9]+:$/ on _:/
-		s/(pid|queue) [0-9]+/\1 _/g
+		s/(pid|queue|stream) [0-9]+/\1 _/g
 		s/^[0-9:.]{15} /_ /
 		s/^[0-9]+ earlier lines /_ earlier lines /
+		s/^batches \(pid .*/batches _/
+		s/^gpu-printf: [0-9a-f:.]{12} [^:]*:/gpu-printf: _:/
+		s/begun [0-9.]+ m?s/begun _/
 		/^gpu-printf: .* lines overwritten by later ones/d'
 }
 
-test_the_commands_find_the_bug() {
+# follow SECTION WAIT: runs that section's commands, and WAIT after each that goes to the background
+follow() {
 	local command
 
-	cd "$folder"
+	cd "$(mktemp -d -p "$folder")"
 	ln -s "$GPF_SOURCE/examples" .
 	# shellcheck disable=SC2016 # Markdown's fences
-	sed -n '/^```console$/,/^```$/{/^```/!p}' "$GPF_SOURCE/docs/tutorial.md" >wanted
+	sed -n "/^## $1/,/^## /p" "$GPF_SOURCE/docs/tutorial.md" | sed -n '/^```console$/,/^```$/{/^```/!p}' >wanted
+	[ -s wanted ] || fail "the tutorial has no commands under '$1'"
 	while IFS= read -r -u 3 command; do
 		echo "\$ $command"
-		eval "$command" 2>&1
-		[[ $command != *'&' ]] || wait_for_the_hang
-		[[ $command != kill* ]] || expect_exit 137 $!
+		eval "$command" 2>&1 || [[ $command = 'gpu-printf run '* ]]
+		[[ $command != *'&' ]] || "$2"
+		[[ $command != *kill* ]] || expect_exit 137 $!
 	done 3< <(sed -n 's/^\$ //p' wanted) >got
-	[ -z "${TRANSCRIPT:-}" ] || cp got "$TRANSCRIPT"
+	[ -z "${TRANSCRIPT:-}" ] || cat got >>"$TRANSCRIPT"
 	diff <(blur <wanted) <(blur <got)
 	expect_no_queues
 }
 
+test_the_commands_find_the_thread() {
+	follow 'Which thread' wait_for_the_hang
+}
+
+test_the_commands_name_the_kernel() {
+	need_hook
+	follow 'Which kernel' wait_for_the_kernel
+}
+
+# The stand-in for waves has no streams.
+[ -n "${ON_GPU:-}" ] || set -- test_the_commands_find_the_thread
 run_tests "$@"
