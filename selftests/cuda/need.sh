@@ -8,6 +8,10 @@ command -v nvcc >/dev/null || skip_all "no nvcc"
 # CUDA maps memory into the gap that AddressSanitizer keeps, and frees nothing at exit.
 export ASAN_OPTIONS=protect_shadow_gap=0:detect_leaks=0
 
+has_hook() {
+	[ -e "$GPF_BUILD/lib/gpu-printf/libgpuprintf-cuda-hook.so" ]
+}
+
 need_hook() {
-	[ -e "$GPF_BUILD/lib/gpu-printf/libgpuprintf-cuda-hook.so" ] || skip_all "built without the CUDA hook"
+	has_hook || skip_all "built without the CUDA hook"
 }

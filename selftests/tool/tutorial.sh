@@ -33,8 +33,13 @@ wait_for_the_hang() {
 	done
 }
 
+one_stream_is_left() {
+	[ "$(gpu-printf show --running --pid $! | grep -c '^  stream')" = 1 ]
+}
+
+# A capture gets a launch once it has run for a second.
 wait_for_the_kernel() {
-	wait_until sh -c "gpu-printf show --running --pid $! | grep -c '^  stream' | grep -qx 1"
+	wait_until one_stream_is_left
 	sleep 3
 }
 
@@ -45,7 +50,7 @@ blur() {
 		s/(pid|queue|stream) [0-9]+/\1 _/g
 		s/^[0-9:.]{15} /_ /
 		s/^[0-9]+ earlier lines /_ earlier lines /
-		s/^batches \(pid .*/batches _/
+		s/^(batches) \(pid _ on [^,]*, [^,]*(, ended, last seen)?.*/\1 _\2/
 		s/^gpu-printf: [0-9a-f:.]{12} [^:]*:/gpu-printf: _:/
 		s/begun [0-9.]+ m?s/begun _/
 		/^gpu-printf: .* lines overwritten by later ones/d'
@@ -62,9 +67,14 @@ follow() {
 	[ -s wanted ] || fail "the tutorial has no commands under '$1'"
 	while IFS= read -r -u 3 command; do
 		echo "\$ $command"
-		eval "$command" 2>&1 || [[ $command = 'gpu-printf run '* ]]
+		if [[ $command = *fault.gpc* ]]; then
+			expect_status 1 eval "$command"
+			cat out err
+		else
+			eval "$command" 2>&1
+		fi
 		[[ $command != *'&' ]] || "$2"
-		[[ $command != *kill* ]] || expect_exit 137 $!
+		[[ $command != ?(p)kill\ * ]] || expect_exit 137 $!
 	done 3< <(sed -n 's/^\$ //p' wanted) >got
 	[ -z "${TRANSCRIPT:-}" ] || cat got >>"$TRANSCRIPT"
 	diff <(blur <wanted) <(blur <got)
@@ -76,10 +86,9 @@ test_the_commands_find_the_thread() {
 }
 
 test_the_commands_name_the_kernel() {
-	need_hook
+	[ -n "${ON_GPU:-}" ] || skip "the stand-in for waves has no streams"
+	has_hook || skip "built without the CUDA hook"
 	follow 'Which kernel' wait_for_the_kernel
 }
 
-# The stand-in for waves has no streams.
-[ -n "${ON_GPU:-}" ] || set -- test_the_commands_find_the_thread
 run_tests "$@"
