@@ -20,6 +20,15 @@ test_a_driver_that_cannot_load_the_marker_still_tracks() {
 	export STANDIN_HAS_NO_COMPILER=1
 	expect_fault backlog "$FAULT in launch 157, grid 157,1,1, block 32,1,1"
 	expect_fault captured "$FAULT in the graph of launch 1, grid 157,1,1, block 32,1,1"
+	expect_fault diamond 'a graph, in which no kernel can be named, in launch 1'
+}
+
+test_a_graph_never_runs_without_an_edge_that_the_driver_refused() {
+	STANDIN_REFUSES_EDGES=1 expect_status 0 timeout 60 gpu-printf run --track -- scenes diamond
+	expect_equal "$(scenes diamond)" "$(cat out err)"
+	STANDIN_REFUSES_EDGES=2 expect_status 1 timeout 60 gpu-printf run --track -- scenes diamond
+	expect_match 'a graph has lost dependencies' err
+	expect_match 'cuGraphInstantiate.*: error 2$' err
 }
 
 test_a_fault_in_the_middle_of_a_print_hangs_nothing() {

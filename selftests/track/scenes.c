@@ -15,6 +15,7 @@
 #define LAUNCHES 300
 #define ODD_LAUNCH 157
 #define THREADS 4
+#define FORKS 20
 
 #define CHECK(call) check(call, #call)
 
@@ -110,15 +111,34 @@ static CUgraphNode add(CUgraph graph, CUfunction function, int word, unsigned in
 	return node;
 }
 
+/* A hash of its nodes and their dependencies, in their order. */
+static uintptr_t shape_of(CUgraph graph)
+{
+	CUgraphNode nodes[4 * LAUNCHES], before[8];
+	size_t count = ARRAY_SIZE(nodes);
+	uintptr_t hash = 0;
+
+	CHECK(cuGraphGetNodes(graph, nodes, &count));
+	for (size_t i = 0; i < count; i++) {
+		CUgraphEdgeData edges[ARRAY_SIZE(before)];
+		size_t before_count = ARRAY_SIZE(before);
+
+		CHECK(cuGraphNodeGetDependencies(nodes[i], before, edges, &before_count));
+		hash = 31 * hash + (uintptr_t)nodes[i];
+		for (size_t at = 0; at < before_count; at++)
+			hash = 31 * hash + (uintptr_t)before[at];
+	}
+	return hash;
+}
+
 static CUgraphExec instantiate(CUgraph graph)
 {
+	uintptr_t shape = shape_of(graph);
 	CUgraphExec executable;
-	size_t before, after;
 
-	CHECK(cuGraphGetNodes(graph, NULL, &before));
 	CHECK(cuGraphInstantiate(&executable, graph, 0));
-	CHECK(cuGraphGetNodes(graph, NULL, &after));
-	printf("%zu nodes, and then %zu\n", before, after);
+	if (shape_of(graph) != shape)
+		errx(EXIT_FAILURE, "the graph has changed");
 	return executable;
 }
 
@@ -212,10 +232,11 @@ static void diamond(void)
 
 static void update(CUgraphExec executable, CUgraph graph)
 {
+	uintptr_t shape = shape_of(graph);
 	CUgraphExecUpdateResultInfo info;
 	CUresult result = cuGraphExecUpdate(executable, graph, &info);
 
-	printf("update: %d, %d\n", result, info.result);
+	printf("update: %d, %d, %d\n", result, info.result, shape_of(graph) == shape);
 	CHECK(cuGraphLaunch(executable, streams[0]));
 }
 
@@ -253,6 +274,33 @@ static void reused(void)
 		gpf_sleep(NSEC_PER_MSEC);
 	gpf_store_release(&words[3], 1);
 	CHECK(cuStreamSynchronize(streams[1]));
+}
+
+/* A graph with many branches runs and is destroyed, while a kernel waits for the host. */
+static void overtakes(void)
+{
+	CUgraphExec executable;
+	CUgraphNode join;
+	CUfunction hang;
+	CUgraph graph;
+
+	CHECK(cuGraphCreate(&graph, 0));
+	join = add(graph, triple, 0, 1, NULL, 0);
+	for (int i = 0; i < FORKS; i++) {
+		CUgraphNode branches[] = { add(graph, triple, 0, 2, &join, 1),
+					   add(graph, triple, 1, 3, &join, 1) };
+
+		join = add(graph, quintuple, 0, 4, branches, 2);
+	}
+	CHECK(cuModuleGetFunction(&hang, module, "_Z4hangPjj"));
+	CHECK(launch_in(streams[1], hang, 3, 1));
+	executable = instantiate(graph);
+	CHECK(cuGraphLaunch(executable, streams[0]));
+	CHECK(cuStreamSynchronize(streams[0]));
+	CHECK(cuGraphExecDestroy(executable));
+	if (cuStreamQuery(streams[1]) != CUDA_ERROR_NOT_READY)
+		errx(EXIT_FAILURE, "the graph has waited for the other stream");
+	gpf_store_release(&words[3], 1);
 }
 
 /* The kernel stays, and its grid changes. */
@@ -364,7 +412,8 @@ int main(int argc, char **argv)
 		       SCENE(diamond),	   SCENE(updated),	SCENE(reused),
 		       SCENE(resized),	   SCENE(programmatic), SCENE(programmatic_graph),
 		       SCENE(library),	   SCENE(reloaded),	SCENE(reset),
-		       SCENE(threads),	   SCENE(unaware),	SCENE(backlog) };
+		       SCENE(threads),	   SCENE(unaware),	SCENE(backlog),
+		       SCENE(overtakes) };
 
 	if (argc > 2 && strcmp(argv[2], "triple") != 0)
 		odd_symbol = strcmp(argv[2], "hang") ? "_ZN5model5faultIfEEvPjj" : "_Z4hangPjj";

@@ -123,7 +123,7 @@ test_programs_compute_what_they_did_and_leave_nothing() {
 	local scene
 
 	for scene in two_streams captured diamond updated resized programmatic programmatic_graph \
-		library reloaded reset threads backlog; do
+		library reloaded reset threads backlog overtakes; do
 		timeout 100 scenes $scene >plain
 		expect_status 0 timeout 100 gpu-printf run --track -- scenes $scene
 		diff plain out

@@ -77,7 +77,7 @@ fault() {
 	local start=$EPOCHREALTIME
 
 	under "$1" "$scenes" two_streams fault >answer 2>&1 &
-	wait $! || true
+	wait $! 2>/dev/null || true
 	read_dump >>answer
 	row "fault, $1" "$start" 'model::fault'
 }
@@ -94,10 +94,10 @@ hang() {
 		"$tool" show --running >answer
 		row "hang, $1" "$start" ': hang$'
 		kill $!
-		wait $! || true
+		wait $! 2>/dev/null || true
 	else
 		timeout 10 sh -c '[ -p pipe ] && echo dump >pipe' || kill $!
-		wait $! || true
+		wait $! 2>/dev/null || true
 		read_dump >answer
 		row "hang, $1" "$start" 'hang'
 	fi

@@ -5,6 +5,7 @@
 
 #include "runtime/cuda/driver.h"
 
+#define GPF_CU_ERROR_OUT_OF_MEMORY 2
 #define GPF_CU_STREAM_LEGACY ((void *)1)
 #define GPF_CU_STREAM_PER_THREAD ((void *)2)
 #define GPF_CU_MEMHOSTREGISTER_PORTABLE 1
@@ -85,6 +86,8 @@ struct gpf_cu_update_result {
 	X(cuGraphNodeGetDependencies, "_v2", void *node, void **nodes, uint64_t *data,       \
 	  size_t *count)                                                                     \
 	X(cuGraphNodeGetType, "", void *node, int *type)                                     \
+	X(cuGraphRemoveDependencies, "_v2", void *graph, void *const *from, void *const *to, \
+	  const uint64_t *data, size_t count)                                                \
 	X(cuKernelGetName, "", const char **name, void *kernel)                              \
 	X(cuLaunchKernelEx, "", const struct gpf_cu_launch_config *, void *function,         \
 	  void **arguments, void **extra)                                                    \

@@ -140,9 +140,11 @@ static int make(const struct gpf_driver_call *call)
 
 	if (!executable || !handle || !is_for_the_host(call) ||
 	    !make_with_stores(executable, call)) {
+		bool is_damaged = executable && executable->source.is_damaged;
+
 		free_executable(executable);
 		executable = NULL;
-		result = gpf_call_driver(call);
+		result = is_damaged ? GPF_CU_ERROR_OUT_OF_MEMORY : gpf_call_driver(call);
 	}
 	/* The handle may have been that of a graph which ended with its context. */
 	if (!result && handle)
@@ -207,8 +209,12 @@ static int update(const struct gpf_driver_call *call)
 	bool has_stores = executable && gpf_graph_read(&graph, POINTER(1)) &&
 			  graph.kernel_count == executable->source.kernel_count &&
 			  gpf_graph_add_stores(&graph, executable->context, executable->tracked);
-	int result = gpf_call_driver(call);
+	int result;
 
+	/* With only some of its edges, it must not reach the driver. */
+	if (!has_stores)
+		gpf_graph_remove_stores(&graph);
+	result = graph.is_damaged ? GPF_CU_ERROR_OUT_OF_MEMORY : gpf_call_driver(call);
 	if (result)
 		hide_stores(&graph, call);
 	gpf_graph_remove_stores(&graph);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "stores.h"
+#include "util.h"
 
 static int compare_handles(const void *left, const void *right)
 {
@@ -62,6 +63,18 @@ static bool read_edges(struct gpf_graph *graph, struct gpf_graph_node *node, voi
 	return node->before;
 }
 
+static bool has_branches(const struct gpf_graph *graph)
+{
+	size_t roots = 0;
+
+	for (size_t i = 0; i < graph->count; i++) {
+		roots += !graph->nodes[i].before_count;
+		if (roots > 1 || graph->nodes[i].after_count > 1)
+			return true;
+	}
+	return false;
+}
+
 static bool read_nodes(struct gpf_graph *graph, void **handles, uint64_t *data)
 {
 	size_t count = graph->count;
@@ -84,13 +97,13 @@ static bool read_nodes(struct gpf_graph *graph, void **handles, uint64_t *data)
 		if (node->is_chained)
 			node->before[0]->chained = node;
 	}
+	graph->has_branches = has_branches(graph);
 	return ok;
 }
 
 bool gpf_graph_read(struct gpf_graph *graph, void *handle)
 {
 	size_t count = 0;
-	void **handles;
 	uint64_t *data;
 	bool ok;
 
@@ -100,11 +113,10 @@ bool gpf_graph_read(struct gpf_graph *graph, void *handle)
 	graph->nodes = calloc(count, sizeof(*graph->nodes));
 	graph->by_handle = calloc(count, sizeof(struct gpf_graph_node *));
 	graph->count = graph->nodes ? count : 0;
-	handles = calloc(count, sizeof(*handles));
+	graph->handles = calloc(count, sizeof(*graph->handles));
 	data = calloc(count, sizeof(*data));
-	ok = graph->nodes && graph->by_handle && handles && data &&
-	     read_nodes(graph, handles, data);
-	free(handles);
+	ok = graph->nodes && graph->by_handle && graph->handles && data &&
+	     read_nodes(graph, graph->handles, data);
 	free(data);
 	return ok && graph->kernel_count;
 }
@@ -135,6 +147,19 @@ static bool add_begin(const struct gpf_graph *graph, const struct gpf_tracked_co
 				   added);
 }
 
+/*
+ * A store needs no room on the GPU. But for stores in branches the driver takes more and more
+ * streams, which can wait behind the program's own.
+ */
+static bool add_end(const struct gpf_graph *graph, const struct gpf_tracked_context *context,
+		    uint64_t address, struct gpf_graph_node *kernel)
+{
+	if (!graph->has_branches)
+		return add_store(graph, context, address, 0, &kernel->exit);
+	return gpf_marker_add_node(&context->marker, graph->handle, kernel->handle, address, 0,
+				   &kernel->exit);
+}
+
 /* A chain has one word, and one store between two kernels says that one has ended and one begun. */
 static bool add_chain(const struct gpf_graph *graph, const struct gpf_tracked_context *context,
 		      const struct gpf_track_graph *tracked, struct gpf_graph_node *node)
@@ -144,7 +169,7 @@ static bool add_chain(const struct gpf_graph *graph, const struct gpf_tracked_co
 
 	for (; ok && node->chained; node = node->chained)
 		ok = add_begin(graph, context, tracked, word, node->chained, &node->exit);
-	return ok && add_store(graph, context, word, 0, &node->exit);
+	return ok && add_end(graph, context, word, node);
 }
 
 static bool add_edge(const struct gpf_graph *graph, void *from, void *to)
@@ -153,19 +178,43 @@ static bool add_edge(const struct gpf_graph *graph, void *from, void *to)
 	       !gpf_track_cu.cuGraphAddDependencies(graph->handle, &from, &to, NULL, 1);
 }
 
-/* An update pairs nodes by the order of their dependencies, so ours follow the program's. */
-static bool add_edges(const struct gpf_graph *graph, const struct gpf_graph_node *node)
+static bool remove_edge(const struct gpf_graph *graph, void *from, void *to)
 {
-	bool ok = add_edge(graph, node->entry, node->handle) &&
-		  add_edge(graph, node->handle, node->exit);
+	return !gpf_track_cu.cuGraphRemoveDependencies(graph->handle, &from, &to, NULL, 1);
+}
+
+/*
+ * Our nodes go into the program's edges, and not beside them. The driver would take that for a
+ * branch and give it a stream, which can wait behind the program's own. An update pairs nodes by
+ * the order of their dependencies, so that order stays.
+ */
+static bool reroute_edges(const struct gpf_graph *graph, struct gpf_graph_node *node)
+{
+	bool ok = true;
 
 	for (size_t i = 0; ok && i < node->before_count; i++) {
 		const struct gpf_graph_node *before = node->before[i];
 
-		if (before->exit || node->entry)
-			ok = add_edge(graph, before->exit ?: before->handle,
-				      node->entry ?: node->handle);
+		if (!remove_edge(graph, before->handle, node->handle))
+			return false;
+		node->is_rerouted = true;
+		ok = add_edge(graph, before->exit ?: before->handle, node->entry ?: node->handle);
 	}
+	return ok && add_edge(graph, node->entry, node->handle) &&
+	       add_edge(graph, node->handle, node->exit);
+}
+
+/* Once our nodes are gone, only some of the program's edges are left, and in another order. */
+static bool restore_edges(const struct gpf_graph *graph, const struct gpf_graph_node *node)
+{
+	size_t left = node->before_count;
+	bool ok =
+		!gpf_track_cu.cuGraphNodeGetDependencies(node->handle, graph->handles, NULL, &left);
+
+	for (size_t i = 0; ok && i < left; i++)
+		ok = remove_edge(graph, graph->handles[i], node->handle);
+	for (size_t i = 0; ok && i < node->before_count; i++)
+		ok = add_edge(graph, node->before[i]->handle, node->handle);
 	return ok;
 }
 
@@ -175,7 +224,7 @@ bool gpf_graph_add_stores(struct gpf_graph *graph, const struct gpf_tracked_cont
 			  const struct gpf_track_graph *tracked)
 {
 	struct gpf_graph_node *end = graph->nodes + graph->count;
-	bool ok = true;
+	bool ok = context->marker.kernel || !graph->has_branches;
 
 	for (struct gpf_graph_node *node = graph->nodes; ok && node < end; node++) {
 		struct gpf_graph_node *first = node;
@@ -187,7 +236,7 @@ bool gpf_graph_add_stores(struct gpf_graph *graph, const struct gpf_tracked_cont
 		ok = add_chain(graph, context, tracked, first);
 	}
 	for (struct gpf_graph_node *node = graph->nodes; ok && node < end; node++)
-		ok = add_edges(graph, node);
+		ok = reroute_edges(graph, node);
 	return ok;
 }
 
@@ -202,13 +251,22 @@ bool gpf_graph_is_store(const struct gpf_graph *graph, const void *handle)
 
 void gpf_graph_remove_stores(struct gpf_graph *graph)
 {
-	for (struct gpf_graph_node *node = graph->nodes; node < graph->nodes + graph->count;
-	     node++) {
+	struct gpf_graph_node *end = graph->nodes + graph->count;
+
+	for (struct gpf_graph_node *node = graph->nodes; node < end; node++) {
 		if (node->entry)
 			gpf_track_cu.cuGraphDestroyNode(node->entry);
 		if (node->exit)
 			gpf_track_cu.cuGraphDestroyNode(node->exit);
 		node->entry = node->exit = NULL;
+	}
+	for (struct gpf_graph_node *node = graph->nodes; node < end; node++) {
+		if (node->is_rerouted && !restore_edges(graph, node) && !graph->is_damaged) {
+			gpf_warn("a graph has lost dependencies, which the driver refused: "
+				 "run without --track");
+			graph->is_damaged = true;
+		}
+		node->is_rerouted = false;
 	}
 }
 
@@ -218,4 +276,5 @@ void gpf_graph_clear(struct gpf_graph *graph)
 		free(graph->nodes[i].before);
 	free(graph->nodes);
 	free(graph->by_handle);
+	free(graph->handles);
 }

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Nodes that store which of a graph's kernels is running. They are in the program's graph only
- * during the call that makes or updates an executable graph from it, and no edge of its own
- * changes.
+ * during the call that makes or updates an executable graph from it.
  */
 #ifndef GPF_CUDA_TRACK_STORES_H
 #define GPF_CUDA_TRACK_STORES_H
@@ -18,6 +17,7 @@ struct gpf_graph_node {
 	size_t before_count, after_count;
 	struct gpf_graph_node *chained; /* a kernel that alone follows it, and follows it alone */
 	bool is_chained;		/* to the one before it */
+	bool is_rerouted;		/* its dependencies may lead through our nodes */
 	void *entry, *exit;		/* our nodes before and after it, or NULL */
 };
 
@@ -25,8 +25,11 @@ struct gpf_graph {
 	void *handle;
 	struct gpf_graph_node *nodes; /* as the driver lists them */
 	struct gpf_graph_node **by_handle;
+	void **handles; /* room for all of them, so that undoing needs no memory of ours */
 	size_t count;
 	uint32_t kernel_count;
+	bool has_branches;
+	bool is_damaged; /* the driver refused to give it its own edges back */
 };
 
 /* Returns false if it has no kernel that can be seen, or nodes cannot be added and taken out again.

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <err.h>
 #include <string.h>
 
 #include "standin.h"
@@ -25,9 +26,22 @@ CUresult cuGraphExecDestroy(CUgraphExec executable)
 	return cuGraphDestroy((CUgraph)executable);
 }
 
+static bool has_removed_an_edge;
+
+/* STANDIN_REFUSES_EDGES says how many, from the first removal on. */
+static bool refuses_an_edge(void)
+{
+	const char *limit = getenv("STANDIN_REFUSES_EDGES");
+	static long refused;
+
+	return limit && has_removed_an_edge && refused++ < strtol(limit, NULL, 10);
+}
+
 CUresult cuGraphAddDependencies(UNUSED CUgraph graph, const CUgraphNode *from,
 				const CUgraphNode *to, const CUgraphEdgeData *edges, size_t count)
 {
+	if (refuses_an_edge())
+		return CUDA_ERROR_OUT_OF_MEMORY;
 	for (size_t i = 0; i < count; i++) {
 		for (size_t at = 0; at < to[i]->before_count; at++) {
 			if (to[i]->before[at] == from[i] || at + 1 == MAX_DEPENDENCIES)
@@ -35,6 +49,31 @@ CUresult cuGraphAddDependencies(UNUSED CUgraph graph, const CUgraphNode *from,
 		}
 		to[i]->edges[to[i]->before_count] = edges ? edges[i] : (CUgraphEdgeData){};
 		to[i]->before[to[i]->before_count++] = from[i];
+	}
+	return CUDA_SUCCESS;
+}
+
+static bool remove_edge(CUgraphNode from, CUgraphNode to)
+{
+	size_t count = to->before_count;
+
+	to->before_count = 0;
+	for (size_t i = 0; i < count; i++) {
+		to->edges[to->before_count] = to->edges[i];
+		to->before[to->before_count] = to->before[i];
+		to->before_count += to->before[i] != from;
+	}
+	return to->before_count != count;
+}
+
+CUresult cuGraphRemoveDependencies(UNUSED CUgraph graph, const CUgraphNode *from,
+				   const CUgraphNode *to, UNUSED const CUgraphEdgeData *edges,
+				   size_t count)
+{
+	has_removed_an_edge = true;
+	for (size_t i = 0; i < count; i++) {
+		if (!remove_edge(from[i], to[i]))
+			return CUDA_ERROR_INVALID_VALUE;
 	}
 	return CUDA_SUCCESS;
 }
@@ -89,14 +128,7 @@ CUresult cuGraphDestroyNode(CUgraphNode gone)
 
 	for_each_node(graph, node)
 	{
-		size_t kept = 0;
-
-		for (size_t i = 0; i < node->before_count; i++) {
-			node->edges[kept] = node->edges[i];
-			node->before[kept] = node->before[i];
-			kept += node->before[i] != gone;
-		}
-		node->before_count = kept;
+		remove_edge(gone, node);
 		graph->nodes[count] = node;
 		count += node != gone;
 	}
@@ -174,9 +206,41 @@ static CUgraph copy(CUgraph source)
 	return graph;
 }
 
+static bool is_before(CUgraphNode first, CUgraphNode node)
+{
+	for (size_t i = 0; i < node->before_count; i++) {
+		if (node->before[i] == first)
+			return true;
+	}
+	return false;
+}
+
+/* For a store beside an edge or in a branch, NVIDIA's driver takes streams that others also use. */
+static bool takes_more_streams(CUgraph graph)
+{
+	bool has_join = false, has_batch = false;
+	CUgraphNode node;
+
+	for_each_node(graph, node)
+	{
+		has_join |= node->before_count > 1;
+		has_batch |= node->work.type == CU_GRAPH_NODE_TYPE_BATCH_MEM_OP;
+		for (size_t i = 0; i < node->before_count; i++) {
+			CUgraphNode before = node->before[i];
+
+			if (standin_is_store(&before->work) && before->before_count &&
+			    is_before(before->before[0], node))
+				return true;
+		}
+	}
+	return has_join && has_batch;
+}
+
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
 				     UNUSED unsigned long long flags)
 {
+	if (takes_more_streams(graph))
+		errx(EXIT_FAILURE, "the graph could wait behind another stream");
 	return RESULT(executable, (CUgraphExec)copy(graph));
 }
 
