@@ -209,12 +209,8 @@ static int update(const struct gpf_driver_call *call)
 	bool has_stores = executable && gpf_graph_read(&graph, POINTER(1)) &&
 			  graph.kernel_count == executable->source.kernel_count &&
 			  gpf_graph_add_stores(&graph, executable->context, executable->tracked);
-	int result;
+	int result = graph.is_damaged ? GPF_CU_ERROR_OUT_OF_MEMORY : gpf_call_driver(call);
 
-	/* With only some of its edges, it must not reach the driver. */
-	if (!has_stores)
-		gpf_graph_remove_stores(&graph);
-	result = graph.is_damaged ? GPF_CU_ERROR_OUT_OF_MEMORY : gpf_call_driver(call);
 	if (result)
 		hide_stores(&graph, call);
 	gpf_graph_remove_stores(&graph);

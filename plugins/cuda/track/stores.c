@@ -43,9 +43,9 @@ static bool read_node(struct gpf_graph *graph, struct gpf_graph_node *node)
 }
 
 /* A store between two kernels with a programmatic edge would keep them from overlapping. */
-static bool read_edges(struct gpf_graph *graph, struct gpf_graph_node *node, void **handles,
-		       uint64_t *data)
+static bool read_edges(struct gpf_graph *graph, struct gpf_graph_node *node, uint64_t *data)
 {
+	void **handles = graph->handles;
 	size_t count = 0;
 
 	if (gpf_track_cu.cuGraphNodeGetDependencies(node->handle, NULL, NULL, &count) ||
@@ -75,21 +75,21 @@ static bool has_branches(const struct gpf_graph *graph)
 	return false;
 }
 
-static bool read_nodes(struct gpf_graph *graph, void **handles, uint64_t *data)
+static bool read_nodes(struct gpf_graph *graph, uint64_t *data)
 {
 	size_t count = graph->count;
-	bool ok = !gpf_track_cu.cuGraphGetNodes(graph->handle, handles, &count) &&
+	bool ok = !gpf_track_cu.cuGraphGetNodes(graph->handle, graph->handles, &count) &&
 		  count == graph->count;
 
 	for (size_t i = 0; ok && i < count; i++) {
-		graph->nodes[i].handle = handles[i];
+		graph->nodes[i].handle = graph->handles[i];
 		graph->by_handle[i] = &graph->nodes[i];
 		ok = read_node(graph, &graph->nodes[i]);
 	}
 	if (ok)
 		qsort(graph->by_handle, count, sizeof(struct gpf_graph_node *), compare_handles);
 	for (size_t i = 0; ok && i < count; i++)
-		ok = read_edges(graph, &graph->nodes[i], handles, data);
+		ok = read_edges(graph, &graph->nodes[i], data);
 	for (struct gpf_graph_node *node = graph->nodes; ok && node < graph->nodes + count;
 	     node++) {
 		node->is_chained = node->is_kernel && node->before_count == 1 &&
@@ -115,8 +115,7 @@ bool gpf_graph_read(struct gpf_graph *graph, void *handle)
 	graph->count = graph->nodes ? count : 0;
 	graph->handles = calloc(count, sizeof(*graph->handles));
 	data = calloc(count, sizeof(*data));
-	ok = graph->nodes && graph->by_handle && graph->handles && data &&
-	     read_nodes(graph, graph->handles, data);
+	ok = graph->nodes && graph->by_handle && graph->handles && data && read_nodes(graph, data);
 	free(data);
 	return ok && graph->kernel_count;
 }
@@ -237,6 +236,8 @@ bool gpf_graph_add_stores(struct gpf_graph *graph, const struct gpf_tracked_cont
 	}
 	for (struct gpf_graph_node *node = graph->nodes; ok && node < end; node++)
 		ok = reroute_edges(graph, node);
+	if (!ok)
+		gpf_graph_remove_stores(graph);
 	return ok;
 }
 

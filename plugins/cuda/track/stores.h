@@ -25,7 +25,7 @@ struct gpf_graph {
 	void *handle;
 	struct gpf_graph_node *nodes; /* as the driver lists them */
 	struct gpf_graph_node **by_handle;
-	void **handles; /* room for all of them, so that undoing needs no memory of ours */
+	void **handles; /* scratch for all of them, kept so that undoing needs no memory */
 	size_t count;
 	uint32_t kernel_count;
 	bool has_branches;
@@ -36,7 +36,7 @@ struct gpf_graph {
  */
 bool gpf_graph_read(struct gpf_graph *graph, void *handle);
 
-/* Returns false if that failed. Some may have been added. */
+/* Returns false if that failed, and has then removed them again. */
 bool gpf_graph_add_stores(struct gpf_graph *graph, const struct gpf_tracked_context *context,
 			  const struct gpf_track_graph *tracked);
 

@@ -26,6 +26,15 @@ CUresult cuGraphExecDestroy(CUgraphExec executable)
 	return cuGraphDestroy((CUgraph)executable);
 }
 
+static bool is_before(CUgraphNode first, CUgraphNode node)
+{
+	for (size_t i = 0; i < node->before_count; i++) {
+		if (node->before[i] == first)
+			return true;
+	}
+	return false;
+}
+
 static bool has_removed_an_edge;
 
 /* STANDIN_REFUSES_EDGES says how many, from the first removal on. */
@@ -43,10 +52,8 @@ CUresult cuGraphAddDependencies(UNUSED CUgraph graph, const CUgraphNode *from,
 	if (refuses_an_edge())
 		return CUDA_ERROR_OUT_OF_MEMORY;
 	for (size_t i = 0; i < count; i++) {
-		for (size_t at = 0; at < to[i]->before_count; at++) {
-			if (to[i]->before[at] == from[i] || at + 1 == MAX_DEPENDENCIES)
-				return CUDA_ERROR_INVALID_VALUE;
-		}
+		if (is_before(from[i], to[i]) || to[i]->before_count >= MAX_DEPENDENCIES)
+			return CUDA_ERROR_INVALID_VALUE;
 		to[i]->edges[to[i]->before_count] = edges ? edges[i] : (CUgraphEdgeData){};
 		to[i]->before[to[i]->before_count++] = from[i];
 	}
@@ -204,15 +211,6 @@ static CUgraph copy(CUgraph source)
 			node->before[i] = find_copy(graph, node->source->before[i]);
 	}
 	return graph;
-}
-
-static bool is_before(CUgraphNode first, CUgraphNode node)
-{
-	for (size_t i = 0; i < node->before_count; i++) {
-		if (node->before[i] == first)
-			return true;
-	}
-	return false;
 }
 
 /* For a store beside an edge or in a branch, NVIDIA's driver takes streams that others also use. */
